@@ -1,0 +1,1 @@
+"""The `penup` command. Each command parses, calls the library and prints."""

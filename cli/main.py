@@ -1,0 +1,46 @@
+"""The entry point. Command modules import their libraries only when a command runs."""
+
+import io
+import sys
+
+import typer
+
+from penup.cli import analysis, corpus, demo, model, planning, session, stimuli, strokes, study
+from penup.files.errors import UserError
+from penup.files.progress import show_progress
+
+app = typer.Typer(
+    help="Do people use their motor system to read? Start with: penup demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (demo, study, stimuli, session, planning, analysis):
+    app.add_typer(module.app)
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(model.app, name="model")
+app.add_typer(strokes.app, name="strokes")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends with a message and status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a legacy code page lacks × and η
+            stream.reconfigure(errors="replace")
+    try:
+        with show_progress():
+            app(arguments, prog_name="penup")
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = error.filename2 or error.filename
+        _fail(
+            f"{f'{place}: ' if place else ''}{error.strerror or error}. Check that the disk has "
+            "room, that you may write there, and that no other program has the file open."
+        )
+
+
+def _fail(message: str) -> None:
+    typer.echo(f"error: {message}", err=True)
+    sys.exit(2)

@@ -1,0 +1,52 @@
+"""What commands share: their common options and their way of printing."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+StudySeed = Annotated[
+    int | None, typer.Option("--seed", min=0, help="Use this seed in place of the protocol's.")
+]
+
+
+def say(text: str = "") -> None:
+    """Print text as it is."""
+    typer.echo(text)
+
+
+def warn(text: str) -> None:
+    typer.echo(f"warning: {text}", err=True)
+
+
+def next_step(text: str) -> None:
+    """End a command by naming what to do next."""
+    say(f"\nNext: {text}")
+
+
+def quoted(path: Path | str) -> str:
+    """A path as it must be typed in a command, in any shell."""
+    text = str(path)
+    if all(character.isalnum() or character in "_-.:/\\" for character in text):
+        return text
+    mark = "'" if any(character in text for character in '$`"!') else '"'
+    return mark + text.replace(mark, f"{mark}\\{mark}{mark}") + mark
+
+
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Print a table, with its first column to the left and the others to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for place, name in enumerate(columns):
+        table.add_column(name, justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    if title:
+        say(f"\n{title}")
+    Console(markup=False, highlight=False, emoji=False).print(table)

@@ -1,0 +1,14 @@
+"""The error that users see in place of a traceback."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class UserError(Exception):
+    """Bad input. The message names the file, the value and the remedy."""
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """Name values in a message, cut short where there are many."""
+    shown = [str(value) for value in islice(values, most + 1)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

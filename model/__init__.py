@@ -1,0 +1,1 @@
+"""Observers that read trajectories: BAP, its rivals, and the stroke-order network."""

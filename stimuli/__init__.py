@@ -1,0 +1,1 @@
+"""Pen trajectories, and the items and frames that are made from them."""
