@@ -1,0 +1,1 @@
+"""The stroke-order network of Richardson, Davey, Done and Adams: from a figure to its order."""
