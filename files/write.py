@@ -45,7 +45,7 @@ def _cell(value: object) -> object:
         return as_text(value)
     if pd.isna(value):
         return ""
-    return int(value) if pd.api.types.is_bool(value) else value
+    return int(bool(value)) if pd.api.types.is_bool(value) else value
 
 
 def _cells(cells: pd.Series) -> pa.Array:

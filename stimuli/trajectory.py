@@ -14,7 +14,7 @@ Labels = NDArray[Any]
 """An object array of `str`."""
 
 SYNTHETIC = "synthetic"
-"""Every writer that is not a person has a name that starts with this, so no file loses the label."""
+"""The name of every writer that is not a person starts with this, so no file loses the label."""
 
 
 @dataclass(frozen=True, eq=False)

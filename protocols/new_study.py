@@ -1,0 +1,72 @@
+"""Making a study folder that stands alone."""
+
+import shutil
+from collections import Counter
+from dataclasses import replace
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from penup.files.atomic import atomic_folder, require_new_folder
+from penup.files.progress import step
+from penup.protocols.protocol import Protocol
+from penup.protocols.protocol_file import write_protocol
+from penup.protocols.stimulus_design import Sources, design_stimuli
+from penup.protocols.study import Study
+from penup.stimuli.corpus_file import read_corpus, write_corpus
+from penup.stimuli.synthetic import teacher_corpus, writers_corpus
+from penup.stimuli.trajectory import Corpus
+
+# All ours.
+_TEACHER_SAMPLES = 8
+_WRITERS, _SAMPLES = 8, 20  # 3,520 traces, as many as the paper's
+_ENOUGH_TO_TRAIN = 8  # traces of a usual letter, for the stimulus file to train the model too
+
+
+def create_study(
+    folder: Path, protocol: Protocol, stimuli: Path | None = None, train: Path | None = None
+) -> tuple[Study, list[str]]:
+    """Write the protocol, the corpora and the texts, or nothing if they cannot make stimuli.
+
+    Also returns what the user should know about the corpora.
+    """
+    require_new_folder(folder)
+    study = Study(folder, protocol)
+    with step("Preparing the handwriting"):
+        sources = _sources(study, stimuli, train)
+        design_stimuli(study, sources)
+        with atomic_folder(folder) as scratch:
+            draft = replace(study, folder=scratch)
+            write_protocol(draft.protocol_file, protocol)
+            write_corpus(draft.stimulus_corpus_file, sources.stimuli)
+            write_corpus(draft.training_corpus_file, sources.training)
+            with as_file(files("penup.protocols")) as package:
+                shutil.copytree(
+                    package / "texts", draft.texts_folder, copy_function=shutil.copyfile
+                )
+    return study, [
+        f"Stimuli come from {sources.stimuli_name}.",
+        f"The model learns from {sources.training_name}, less what is shown.",
+    ]
+
+
+def _sources(study: Study, stimuli: Path | None, train: Path | None) -> Sources:
+    if stimuli is None:
+        shown = teacher_corpus(_TEACHER_SAMPLES, study.rng("teacher"))
+    else:
+        shown = read_corpus(stimuli)
+        train = train or (stimuli if _can_train(shown) else None)
+    if train is None:
+        training = writers_corpus(_WRITERS, _SAMPLES, study.rng("writers"))
+    else:
+        training = shown if train == stimuli else read_corpus(train)
+    return Sources(
+        shown,
+        training,
+        str(stimuli or "the bundled synthetic alphabet"),
+        str(train or "the bundled synthetic writers"),
+    )
+
+
+def _can_train(corpus: Corpus) -> bool:
+    counts = sorted(Counter(corpus.letter).values())
+    return counts[len(counts) // 2] >= _ENOUGH_TO_TRAIN
