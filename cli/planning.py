@@ -1,5 +1,62 @@
-"""Commands."""
+"""Commands that ask the model what a study will find."""
+
+from typing import Annotated
 
 import typer
 
+from penup.cli.output import StudyFolder, StudySeed, next_step, quoted, say, show_table
+
 app = typer.Typer()
+
+
+@app.command()
+def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
+    """Predict accuracy in each cell, and give every participant a model twin."""
+    from penup.model.predictions import planned_predictions, save_planned
+    from penup.model.twins import save_twins, twin_trials
+    from penup.protocols.status import analysed_sessions
+    from penup.protocols.study import open_study
+
+    study = open_study(folder)
+    model = study.protocol.model
+    predictions = planned_predictions(study)
+    twins = twin_trials(study, analysed_sessions(study), seed)
+    percent = (100 * predictions.table).round(1)
+    show_table(["difficulty", *percent], percent.itertuples(), "Predicted % correct")
+    say(
+        f"Observer {model.observer}, response rule {model.response_rule}; {'; '.join(predictions.labels)}."
+    )
+    kept = " (as frozen)" if study.freeze_file.exists() else ""
+    say(f"Planned predictions{kept}: {save_planned(study, predictions)}")
+    if twins.empty:
+        return next_step(f"penup power {quoted(folder)}")
+    say(
+        f"Model twins of {twins['participant'].nunique()} participant(s): {save_twins(study, twins)}"
+    )
+    return next_step(f"penup analyze {quoted(folder)}")
+
+
+@app.command()
+def simulate(
+    folder: StudyFolder,
+    participants: Annotated[int, typer.Option(min=1, max=10_000, metavar="N")] = 40,
+    suppression: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The share of motor trials without simulation."),
+    ] = None,
+    seed: StudySeed = None,
+) -> None:
+    """Make simulated participants, in place of any earlier ones."""
+    from penup.model.simulate import simulate_study
+    from penup.protocols.study import open_study
+
+    study = open_study(folder)
+    if suppression is not None:
+        settings = study.protocol.simulation.model_copy(update={"suppression": suppression})
+        study = study.with_settings(simulation=settings)
+    written = simulate_study(study, participants, seed)
+    share = study.protocol.simulation.suppression
+    say(
+        f"{participants} simulated participants, with a mean suppression share of {share}: {written}"
+    )
+    next_step(f"penup analyze {quoted(folder)} --simulated")

@@ -17,6 +17,7 @@ from penup.files.tables import read_table
 from penup.files.write import write_table
 from penup.protocols.given_gaps import check_given_gaps, read_given_gaps
 from penup.protocols.lock import DESIGN, find_lock, require_unchanged
+from penup.protocols.protocol_file import set_seed
 from penup.protocols.stimulus_design import Sources, design_stimuli
 from penup.protocols.study import Study
 from penup.stimuli.corpus_file import read_corpus, write_corpus
@@ -85,9 +86,17 @@ def ensure_stimuli(study: Study) -> StimulusSet:
     stimuli = _build(study) if stale else _load(study)
     if lock and lock.stimuli != stimuli.checksum:
         raise UserError(
-            f"{study.stimuli_folder} has been replaced, but {lock.reason}. Restore it from a backup."
+            f"{study.stimuli_folder} was replaced, but {lock.reason}. Restore it from a backup."
         )
     return stimuli
+
+
+def reseed(study: Study, seed: int) -> Study:
+    """Make the stimuli of another seed, and write that seed into the protocol."""
+    reseeded = study.with_settings(seed=seed)
+    ensure_stimuli(reseeded)
+    set_seed(study.protocol_file, seed)
+    return reseeded
 
 
 def training_corpus(study: Study, stimuli: StimulusSet) -> Corpus:

@@ -1,0 +1,101 @@
+"""The model's predictions for a study's items, before any data exist."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from penup.files.atomic import atomic_folder
+from penup.files.progress import step
+from penup.files.records import write_record
+from penup.files.write import write_table
+from penup.model.observers import Observer, train_observer
+from penup.model.responses import response_probabilities
+from penup.protocols.protocol import Protocol
+from penup.protocols.stimulus_set import StimulusSet, ensure_stimuli, training_corpus
+from penup.protocols.study import Study
+from penup.stimuli.frames import NOMINAL_REFRESH_HZ, frames_of
+from penup.stimuli.trajectory import Corpus, Floats
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """`items` has two rows for each item, with and without `simulation`: its most probable
+    `answer`, `p_correct` under the response rule, and the posterior as `p_<letter>`.
+    `table` is the expected accuracy, with a row for each difficulty and a column for each condition.
+    """
+
+    items: pd.DataFrame
+    table: pd.DataFrame
+    labels: list[str]
+
+
+def study_observer(study: Study, stimuli: StimulusSet) -> Observer:
+    """The protocol's observer, taught from all that the study lets it see."""
+    return train_observer(training_corpus(study, stimuli), study.protocol.model)
+
+
+def nominal_frames(items: Corpus) -> Corpus:
+    """Items as a usual display shows them."""
+    return Corpus.of(frames_of(item, NOMINAL_REFRESH_HZ) for item in items)
+
+
+def posterior_columns(observer: Observer, log_posterior: Floats) -> pd.DataFrame:
+    return pd.DataFrame(np.exp(log_posterior), columns=[f"p_{name}" for name in observer.letters])
+
+
+def planned_predictions(study: Study) -> Predictions:
+    stimuli = ensure_stimuli(study)
+    with step("Predicting"):
+        observer = study_observer(study, stimuli)
+        items = stimuli.test_items[["item", "letter", "difficulty"]].reset_index(drop=True)
+        frames = nominal_frames(stimuli.trajectories_of(items["item"]))
+        letters = pd.Index(observer.letters)
+        answers = []
+        for simulation in (True, False):
+            log_posterior = observer.log_posterior(frames, simulation=simulation)
+            chances = response_probabilities(log_posterior, study.protocol.model.response_rule)
+            summary = items.assign(
+                simulation=simulation,
+                answer=letters[log_posterior.argmax(axis=1)],
+                p_correct=chances[np.arange(len(items)), letters.get_indexer(items["letter"])],
+            )
+            answers.append(summary.join(posterior_columns(observer, log_posterior)))
+    both = pd.concat(answers, ignore_index=True)
+    return Predictions(both, _expected_accuracy(both, study.protocol), stimuli.labels)
+
+
+def _expected_accuracy(items: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """Letters weigh alike, as in a session, however many traces each has."""
+    by_letter = items.groupby(["simulation", "difficulty", "letter"])["p_correct"].mean()
+    accuracy = by_letter.groupby(["simulation", "difficulty"]).mean()
+    cells = {c: accuracy.xs(c not in protocol.motor_conditions) for c in protocol.conditions}
+    return pd.DataFrame(cells).loc[[level.name for level in protocol.difficulties]]
+
+
+def save_planned(study: Study, predictions: Predictions) -> Path:
+    """Write model/planned, unless the study is frozen: those files then stay as registered."""
+    folder = study.model_folder / "planned"
+    if not study.freeze_file.exists():
+        with atomic_folder(folder) as scratch:
+            labels = "; ".join(predictions.labels)
+            write_table(scratch / "items.csv", predictions.items)
+            write_table(
+                scratch / "table.csv", predictions.table.reset_index().assign(labels=labels)
+            )
+            write_provenance(scratch, study)
+    return folder
+
+
+def write_provenance(folder: Path, study: Study) -> None:
+    """Say, beside the model's answers, which model gave them and for which stimuli."""
+    stimuli = ensure_stimuli(study)
+    record = {
+        "labels": stimuli.labels,
+        "stimuli": stimuli.checksum,
+        "model": study.protocol.model.model_dump(mode="json"),
+    }
+    write_record(folder / "model.json", record, FORMAT)

@@ -1,0 +1,84 @@
+"""Each participant's model twin, which answers their own trials from the frames that they saw."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from penup.files.atomic import atomic_folder
+from penup.files.progress import track
+from penup.files.write import write_table
+from penup.model.observers import Observer
+from penup.model.predictions import (
+    nominal_frames,
+    posterior_columns,
+    study_observer,
+    write_provenance,
+)
+from penup.model.responses import respond
+from penup.protocols.sessions import Session, shown_frames
+from penup.protocols.stimulus_set import ensure_stimuli
+from penup.protocols.study import Study
+from penup.stimuli.trajectory import Bools, Corpus, Floats
+
+_PEOPLE_ONLY = ("rt", "compliant")
+
+
+def twin_trials(study: Study, sessions: Sequence[Session], seed: int | None = None) -> pd.DataFrame:
+    """The sessions' rows as the model answers them, each with its posterior as `p_<letter>`.
+
+    The model simulates, except where the task occupies the writing hand.
+    """
+    stimuli = ensure_stimuli(study)
+    observer = study_observer(study, stimuli)
+    nominal = nominal_frames(stimuli.trajectories)
+    twins = []
+    for session in track(sessions, "Running the model twins", len(sessions)):
+        trials = session.trials().reset_index(drop=True)
+        if trials.empty:
+            continue
+        if session.record["source"] == "simulated":
+            frames = nominal.select(pd.Index(nominal.sample).get_indexer(trials["item"]))
+        else:
+            frames = shown_frames(session, trials)
+        simulating = ~trials["condition"].isin(study.protocol.motor_conditions).to_numpy()
+        log_posterior = read_trials_as(observer, frames, simulating)
+        rng = study.rng("twin", session.participant, seed=seed)
+        answers = respond(log_posterior, study.protocol.model.response_rule, rng)
+        twin = answered(trials, np.array(observer.letters)[answers].tolist(), "model")
+        twins.append(twin.join(posterior_columns(observer, log_posterior)))
+    return pd.concat(twins, ignore_index=True) if twins else pd.DataFrame()
+
+
+def read_trials_as(observer: Observer, frames: Corpus, simulating: Bools) -> Floats:
+    """Log posteriors, with simulation on just those trials that are marked."""
+    log_posterior = np.empty((len(frames), len(observer.letters)))
+    for simulation in (True, False):
+        if (these := simulating == simulation).any():
+            log_posterior[these] = observer.log_posterior(
+                frames.select(these), simulation=simulation
+            )
+    return log_posterior
+
+
+def answered(trials: pd.DataFrame, responses: list[str], source: str) -> pd.DataFrame:
+    """Trial rows with a model's responses. BAP predicts no reaction times, so those are empty."""
+    return trials.assign(
+        source=source,
+        response=responses,
+        correct=(trials["letter"] == responses).astype(int),
+        timeout=0,
+        compliance_measure="none",
+        **dict.fromkeys(_PEOPLE_ONLY, np.nan),
+    )
+
+
+def save_twins(study: Study, twins: pd.DataFrame) -> Path:
+    """Write model/twins, with one file for each participant."""
+    folder = study.model_folder / "twins"
+    with atomic_folder(folder) as scratch:
+        for participant, rows in twins.groupby("participant"):
+            write_table(scratch / f"sub-{participant}.csv", rows)
+        write_provenance(scratch, study)
+    return folder
