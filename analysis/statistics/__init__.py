@@ -1,0 +1,1 @@
+"""The tests of the interaction, each equal to R's."""
