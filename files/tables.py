@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-import zipfile
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,9 +17,9 @@ import pyarrow.csv as arrow_csv
 
 from penup.files.cells import MISSING, from_text, refuse_cells, to_numbers
 from penup.files.errors import UserError, listed
-from penup.files.text import check_file, check_size, open_text
+from penup.files.text import check_size, open_text
+from penup.files.workbooks import WORKBOOK_ENDINGS, sheets_as_text
 
-MAX_WORKBOOK_BYTES = 100 * 2**20
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _TITLE_LINES = 50
 _BLOCK_CHARACTERS = 16 * 2**20
@@ -28,10 +28,19 @@ Columns = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class _Wanted:
+    required: Sequence[str]
+    numbers: Collection[str]
+    aliases: Mapping[str, str]
+    synonyms: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
 class _Header:
     path: Path
     line: int
     separator: str
+    titles: list[str]
     names: list[str]  # a column with no title is named by its place, as " 3"
     numbers: Collection[str]
 
@@ -42,18 +51,21 @@ def read_table(
     numbers: Collection[str] = (),
     *,
     rename: Mapping[str, str] | None = None,
+    synonyms: Mapping[str, Sequence[str]] | None = None,
     appended: bool = False,
 ) -> pd.DataFrame:
     """Read the table whose header row holds the `required` columns.
 
-    Column names come back in lower case, after `rename` (theirs to ours). Columns in `numbers`
-    are floats, with NaN where empty. All others are categorical text, so IDs keep their zeros.
-    The index is each row's line in the file. With `appended`, a last line that a crash left
-    unfinished is skipped.
+    Column names come back in lower case, after `rename` (theirs to ours). A column that is absent
+    is taken from the first of its `synonyms` that is there, and `attrs["titles"]` tells which.
+    Columns in `numbers` are floats, with NaN where empty. All others are categorical text, so IDs
+    keep their zeros. The index is each row's line in the file. With `appended`, a last line that
+    a crash left unfinished is skipped.
     """
     aliases = {_column_name(theirs): ours for theirs, ours in (rename or {}).items()}
-    with _open_table(path) as stream:
-        header = _find_header(path, stream, required, numbers, aliases)
+    wanted = _Wanted(required, numbers, aliases, synonyms or {})
+    with _open_table(path, wanted) as stream:
+        header = _find_header(path, stream, wanted)
         pieces = [_parse(block, header) for block in _blocks(path, stream, appended)]
     # Column by column, so that a large table is never in memory twice.
     columns = {name: _join([piece.pop(name) for piece in pieces]) for name in header.names}
@@ -62,6 +74,8 @@ def read_table(
     table = _without_padding(table)
     for name in set(numbers) & set(table):
         refuse_cells(path, table[name], np.isinf(table[name].to_numpy()), "is not a finite number.")
+    if synonyms:
+        table.attrs["titles"] = dict(zip(header.names, header.titles, strict=True))
     return table
 
 
@@ -70,58 +84,66 @@ def _column_name(title: str) -> str:
 
 
 @contextmanager
-def _open_table(path: Path) -> Iterator[TextIO]:
-    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+def _open_table(path: Path, wanted: _Wanted) -> Iterator[TextIO]:
+    if path.suffix.lower() not in WORKBOOK_ENDINGS:
         with open_text(path) as stream:
             yield stream
         return
-    check_file(path, MAX_WORKBOOK_BYTES)
-    try:
-        sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="openpyxl")
-    except (ValueError, KeyError, SyntaxError, zipfile.BadZipFile):
-        raise UserError(f"{path} is not a readable workbook. Save it as xlsx or CSV.") from None
-    yield io.StringIO(sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
+    sheets = sheets_as_text(path)
+    tables = []
+    for name, text in sheets.items():
+        with suppress(UserError):  # a sheet of notes
+            _find_header(path, io.StringIO(text), wanted)
+            tables.append(name)
+    if len(tables) > 1:
+        raise UserError(
+            f"{path} has such a table on several sheets ({listed(tables)}). "
+            "Put all rows on one sheet, or save each sheet as a file."
+        )
+    yield io.StringIO(sheets[tables[0]] if tables else max(sheets.values(), key=len, default=""))
 
 
-def _find_header(
-    path: Path,
-    stream: TextIO,
-    required: Sequence[str],
-    numbers: Collection[str],
-    aliases: Mapping[str, str],
-) -> _Header:
+def _find_header(path: Path, stream: TextIO, wanted: _Wanted) -> _Header:
     """The first line that names the required columns settles the separator too."""
+    required = wanted.required
     nearest: list[str] = []
     for line in range(1, _TITLE_LINES + 1):
         text = stream.readline(100_000).replace("\0", "")
         for separator in _SEPARATORS:
-            titles = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
-            names = _names([_column_name(title) for title in titles], aliases)
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+            titles = [_column_name(cell) for cell in cells]
+            names = _names(titles, wanted)
             found = set(required) & set(names)
             if len(found) == len(required):
-                if twice := {name for name in names if names.count(name) > 1}:
+                if twice := [name for name, count in Counter(names).items() if count > 1]:
                     raise UserError(
                         f"{path}, line {line}: two columns are named {listed(twice)}. Rename one."
                     )
-                return _Header(path, line, separator, names, numbers)
+                return _Header(path, line, separator, titles, names, wanted.numbers)
             if len(found) > len(set(required) & set(nearest)) or not nearest:
-                nearest = names
+                nearest, header = names, titles
     if not nearest:
         raise UserError(f"{path} is empty. It needs a header row with {listed(required)}.")
+    theirs = {ours: title for title, ours in wanted.aliases.items()}
+    missing = (theirs.get(name, name) for name in required if name not in nearest)
     raise UserError(
-        f"{path} has no column named {listed(n for n in required if n not in nearest)}. "
-        f"Its header reads: {listed(repr(name[:30]) for name in nearest)}. "
-        f"It needs {listed(required)}."
+        f"{path} has no column named {listed(missing)}. "
+        f"Its header reads: {listed(repr(title[:30]) for title in header)}. "
+        f"It needs {listed(theirs.get(name, name) for name in required)}."
     )
 
 
-def _names(titles: list[str], aliases: Mapping[str, str]) -> list[str]:
+def _names(titles: list[str], wanted: _Wanted) -> list[str]:
     """A renamed column takes the place of one that already had that name."""
-    taken = {aliases[title] for title in titles if title in aliases}
-    return [
-        aliases.get(title) or (title if title and title not in taken else f" {place}")
+    taken = {wanted.aliases[title] for title in titles if title in wanted.aliases}
+    names = [
+        wanted.aliases.get(title) or (title if title and title not in taken else f" {place}")
         for place, title in enumerate(titles)
     ]
+    for ours, others in wanted.synonyms.items():
+        if present := [name for name in (ours, *others) if name in names]:
+            names[names.index(present[0])] = ours
+    return names
 
 
 def _blocks(path: Path, stream: TextIO, appended: bool) -> Iterator[tuple[int, str]]:
@@ -141,14 +163,14 @@ def _blocks(path: Path, stream: TextIO, appended: bool) -> Iterator[tuple[int, s
 
 def _parse(block: tuple[int, str], header: _Header) -> Columns:
     lines_before, text = block
-    try:
-        return _parse_clean(text, header)
-    except pa.ArrowInvalid:
-        return _parse_forgiving(text, header, header.line + lines_before + 1)
+    for decimal_mark in "." if header.separator == "," else ".,":
+        with suppress(pa.ArrowInvalid):
+            return _parse_clean(text, header, decimal_mark)
+    return _parse_forgiving(text, header, header.line + lines_before + 1)
 
 
-def _parse_clean(text: str, header: _Header) -> Columns:
-    """The fast way, for even rows and decimal points."""
+def _parse_clean(text: str, header: _Header, decimal_mark: str) -> Columns:
+    """The fast way, for even rows and one decimal mark."""
     category = pa.dictionary(pa.int32(), pa.string())
     table = arrow_csv.read_csv(
         pa.py_buffer(text.encode()),
@@ -159,6 +181,7 @@ def _parse_clean(text: str, header: _Header) -> Columns:
                 n: pa.float64() if n in header.numbers else category for n in header.names
             },
             null_values=MISSING,
+            decimal_point=decimal_mark,
         ),
     )
     if '"' in text and len(table) < text.count("\n"):
@@ -170,7 +193,7 @@ def _parse_clean(text: str, header: _Header) -> Columns:
 
 
 def _parse_forgiving(text: str, header: _Header, first_line: int) -> Columns:
-    """The way for decimal commas, padding and short rows, and for naming a bad line."""
+    """The way for grouped digits, padding and short rows, and for naming a bad line."""
     width = len(header.names)
     reader = csv.reader(
         io.StringIO(text), delimiter=header.separator, skipinitialspace=True, strict=True

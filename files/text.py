@@ -1,24 +1,38 @@
 """Bytes into text, however the file was saved."""
 
+import codecs
 import gzip
 import io
+import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from charset_normalizer import from_bytes
-
 from penup.files.errors import UserError
 
 MAX_FILE_BYTES = 4 * 2**30
 """Three times a corpus of 200,000 traces. It holds for unpacked text too."""
 
-_SAMPLE_BYTES = 4 * 2**20
-_HIGH_BYTES = bytes(range(128, 256))
-# What Notepad and Excel write. Left free, detection takes short French text for Czech.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
+# A whole word outside ASCII (Cyrillic, Greek), a byte that is an accent in Mac Roman or begins a
+# Japanese character, or the Cyrillic р, ч or ю shows another code page than the Western one.
+_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{3}|[\x81-\x83\x86-\x8b\x8d-\x90\x9d\x9f\xf0\xf7\xfe]")
+
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    """Read a byte that is not UTF-8 as Excel writes it in Western Europe and the Americas.
+
+    Statistical detection cannot do this job: a table of single letters has no words to go by, and
+    a lone é comes out as й.
+    """
+    if not isinstance(error, UnicodeDecodeError) or _NOT_WESTERN.match(error.object, error.start):
+        raise error
+    return error.object[error.start : error.start + 1].decode("cp1252"), error.start + 1
+
+
+codecs.register_error("penup-western", _as_western)
 
 
 def check_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> None:
@@ -42,17 +56,16 @@ def open_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[TextIO]:
     check_file(path, max_bytes)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            sample = stream.read(_SAMPLE_BYTES)
-            if len(sample) == _SAMPLE_BYTES:  # a cut inside a character would spoil detection
-                sample = sample[: (sample.rfind(b"\n") + 1) // 4 * 4].rstrip(_HIGH_BYTES)
-            match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-            if match is None:
-                raise UnicodeError
+            encoding = json.detect_encoding(stream.read(4))  # which of UTF-8, -16 and -32
             stream.seek(0)
-            encoding = "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
-            yield io.TextIOWrapper(stream, encoding=encoding)
+            errors = "penup-western" if encoding == "utf-8" else "strict"
+            with io.TextIOWrapper(stream, encoding, errors) as text:
+                yield text
     except UnicodeError:
-        raise UserError(f"{path} is not readable text. Save it again as UTF-8.") from None
+        raise UserError(
+            f"{path} is not text in an encoding that penup reads. Save it again as UTF-8 "
+            "(in Excel: CSV UTF-8)."
+        ) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise UserError(f"{path} is not a whole gzip file. Copy or download it again.") from None
 

@@ -1,5 +1,6 @@
 """The trajectory format: `writer,letter,sample,t,x,y,pen_down`, one row a point."""
 
+import logging
 import unicodedata
 from pathlib import Path
 
@@ -7,20 +8,38 @@ import numpy as np
 import pandas as pd
 
 from penup.files.cells import refuse_cells, to_flags
-from penup.files.errors import UserError
+from penup.files.errors import UserError, listed
 from penup.files.tables import read_table
 from penup.files.write import write_table
-from penup.stimuli.trajectory import Corpus, Floats, Ints, Labels
+from penup.stimuli.clock import rising_times, untimed
+from penup.stimuli.orientation import upside_down_writers
+from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints, Labels
 
 MAX_POINTS_PER_TRACE = 100_000
 """Over a minute and a half from a 1,000 Hz tablet."""
 
-_CLOCK_FAULT_SHARE = 0.2  # more backward steps than this are a wrong order, not a clock's hiccup
-
 
 def read_corpus(path: Path) -> Corpus:
     """Read a trajectory file. Traces with no timing get natural kinematics."""
-    return corpus_from_points(read_table(path, ("sample", "x", "y"), ("t", "x", "y")), path)
+    corpus = corpus_from_points(read_points(path), path)
+    # Not an error, because a study may show inverted letters on purpose.
+    if writers := upside_down_writers(corpus):
+        logging.getLogger("penup").warning("warning: %s", upside_down_warning(path, writers))
+    return corpus
+
+
+def read_points(path: Path) -> pd.DataFrame:
+    """The rows of a trajectory file, not yet checked."""
+    return read_table(path, ("sample", "x", "y"), ("t", "x", "y"))
+
+
+def upside_down_warning(path: Path, writers: list[str]) -> str:
+    """What to tell the owner of a file in which these writers' strokes run upward."""
+    whose = f" of {listed(writers)}" if any(writers) else ""
+    return (
+        f"{path}: the letters{whose} look upside down. If y points down in the recording, "
+        "convert it with penup corpus import --y-down."
+    )
 
 
 def write_corpus(path: Path, corpus: Corpus) -> None:
@@ -41,11 +60,7 @@ def points_of(corpus: Corpus) -> pd.DataFrame:
 
 def corpus_from_points(points: pd.DataFrame, path: Path) -> Corpus:
     """Check a table as `read_table` gives it, and turn it into a corpus. The table is used up."""
-    if points.empty:
-        raise UserError(f"{path} holds no points. It needs one row for each point of each trace.")
-    unnamed = (points["sample"] == "").to_numpy()
-    refuse_cells(path, points["sample"], unnamed, "is empty. Name the trace on every row.")
-    points, offsets = _grouped(points)
+    points, offsets = grouped(points, path)
     sample, letter, writer = (
         _labels(points, name, offsets, path) for name in ("sample", "letter", "writer")
     )
@@ -53,16 +68,20 @@ def corpus_from_points(points: pd.DataFrame, path: Path) -> Corpus:
     problem = f"has over {MAX_POINTS_PER_TRACE:,} points. Give each letter its own sample name."
     refuse_cells(path, points["sample"].iloc[offsets[:-1]], too_long, problem)
     x, y = _visible_positions(points, offsets, path)
-    t = _rising_times(points, x, y, offsets, path)
-    return Corpus(sample, _spelled_alike(letter), writer, offsets, t, x, y)
+    t = rising_times(points, x, y, offsets, path)
+    return Corpus(sample, spelled_alike(letter), writer, offsets, t, x, y)
 
 
-def _grouped(points: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+def grouped(points: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, Ints]:
     """Rows with each trace's together, and where each trace starts."""
+    if points.empty:
+        raise UserError(f"{path} holds no points. It needs one row for each point of each trace.")
+    unnamed = (points["sample"] == "").to_numpy()
+    refuse_cells(path, points["sample"], unnamed, "is empty. Name the trace on every row.")
     codes = points["sample"].cat.codes.to_numpy()
     starts = np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1])
     if len(np.unique(codes[starts])) < len(starts):
-        return _grouped(points.iloc[np.argsort(pd.factorize(codes)[0], kind="stable")])
+        return grouped(points.iloc[np.argsort(pd.factorize(codes)[0], kind="stable")], path)
     return points, np.append(starts, len(codes)).astype(np.int64)
 
 
@@ -77,7 +96,7 @@ def _labels(points: pd.DataFrame, name: str, offsets: Ints, path: Path) -> Label
     return words[codes[offsets[:-1]]]
 
 
-def _spelled_alike(letter: Labels) -> Labels:
+def spelled_alike(letter: Labels) -> Labels:
     """Compose accents, and take a capital for its small letter unless the file has both."""
     spelled = {word: unicodedata.normalize("NFC", word) for word in set(letter)}
     if len({word.lower() for word in spelled.values()}) == len(set(spelled.values())):
@@ -101,50 +120,11 @@ def _visible_positions(points: pd.DataFrame, offsets: Ints, path: Path) -> tuple
     return x, y
 
 
-def _rising_times(points: pd.DataFrame, x: Floats, y: Floats, offsets: Ints, path: Path) -> Floats:
-    t: Floats = np.array(points.pop("t")) if "t" in points else np.full(len(x), np.nan)
-    faulty = np.isnan(t)
-    stalled = t[1:] <= t[:-1]
-    stalled[offsets[1:-1] - 1] = False
-    faulty[1:] |= stalled
-    for index in np.flatnonzero(np.logical_or.reduceat(faulty, offsets[:-1])):
-        rows = slice(offsets[index], offsets[index + 1])
-        times = t[rows]
-        if is_untimed(times):
-            from penup.stimuli.kinematics import natural_times  # SciPy is slow to import
-
-            t[rows] = natural_times(x[rows], y[rows])
-        elif (backward := _backward_jump(times)) is not None:
-            raise UserError(
-                f"{path}, line {points.index[rows][backward]}: t goes back to {times[backward]:g} "
-                f"within sample '{points['sample'].iloc[rows.start]}'. Keep each trace's rows in "
-                "order of time, and give each trace its own sample name."
-            )
-        else:
-            t[rows] = _mended(times)
-    return t
-
-
-def is_untimed(t: Floats) -> bool:
-    """Whether a trace's clock is absent or never moves."""
-    known = t[~np.isnan(t)]
-    return len(known) == 0 or bool(known.min() == known.max())
-
-
-def _backward_jump(t: Floats) -> int | None:
-    """The first point at which time falls by more than a clock fault explains."""
-    fall = np.fmax.accumulate(t) - t
-    if np.mean(fall > 0) <= _CLOCK_FAULT_SHARE or np.nanmax(fall) < 0.1 * np.nanstd(t):
-        return None
-    return int(np.argmax(fall > 0))
-
-
-def _mended(t: Floats) -> Floats:
-    """Spread points whose time is missing, repeats or steps back between their sound neighbours."""
-    latest = np.fmax.accumulate(np.concatenate([[-np.inf], t[:-1]]))
-    sound = np.flatnonzero(t > latest)
-    places = np.arange(len(t))
-    pace = (np.nanmax(t) - np.nanmin(t)) / len(t)
-    beyond = places - np.clip(places, sound[0], sound[-1])
-    mended: Floats = np.interp(places, sound, t[sound]) + beyond * pace
-    return mended
+def has_modelled_timing(points: pd.DataFrame, offsets: Ints) -> Bools:
+    """For each trace of `grouped` rows, whether it is marked as modelled or has no clock."""
+    if "t" not in points:
+        return np.ones(len(offsets) - 1, dtype=bool)
+    modelled = untimed(points["t"].to_numpy(), offsets)
+    if "timing" in points:
+        modelled |= (points["timing"].iloc[offsets[:-1]].str.lower() == "modelled").to_numpy()
+    return modelled

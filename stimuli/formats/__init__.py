@@ -1,0 +1,1 @@
+"""Readers of pen formats, one file each. Every reader gives `Ink`."""

@@ -1,0 +1,35 @@
+"""SVC: a count of rows, then x, y (up), time, pen state and often azimuth, tilt and pressure."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from penup.files.cells import refuse_cells
+from penup.files.errors import UserError
+from penup.files.text import read_text
+from penup.stimuli.formats.ink import MAX_PEN_FILE_BYTES, Ink, as_flags, number_rows
+
+
+def read_svc(path: Path) -> Ink:
+    """Read a file as one trace, with time starting at zero."""
+    text = read_text(path, MAX_PEN_FILE_BYTES)
+    rows = {line: row for line, row in enumerate(text.split("\n"), 1) if row.strip()}
+    count = None
+    if rows and (first := rows[min(rows)].strip()).isdecimal() and len(first) < 12:
+        count = int(rows.pop(min(rows)))
+    if not rows:
+        raise UserError(f"{path} holds no points. Check that it is the right file.")
+    widths = [len(row.split()) for row in rows.values()]
+    width = max(4, int(np.bincount(widths).argmax()))
+    x, y, t, pen = number_rows(path, list(rows.values()), list(rows), width).T[:4]
+    problem = "is neither 0 nor 1. The columns must begin with x, y, time and pen state."
+    refuse_cells(path, pd.Series(pen, list(rows), name="pen"), ~np.isin(pen, (0, 1)), problem)
+    # Recording programs miscount by one.
+    if count is not None and len(rows) < count - 1:
+        raise UserError(
+            f"{path}, line {max(rows)}: the file ends after {len(rows):,} of the {count:,} rows that "
+            "its first line announces. Copy it again or, if it was cut on purpose, correct that line."
+        )
+    columns = {"t": t - t[0], "x": x, "y": y, "pen_down": as_flags(pen == 1)}
+    return Ink(pd.DataFrame(columns, list(rows)), y_down=False, time_unit="ms")
