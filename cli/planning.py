@@ -23,16 +23,13 @@ def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
     twins = twin_trials(study, analysed_sessions(study), seed)
     percent = (100 * predictions.table).round(1)
     show_table(["difficulty", *percent], percent.itertuples(), "Predicted % correct")
-    say(
-        f"Observer {model.observer}, response rule {model.response_rule}; {'; '.join(predictions.labels)}."
-    )
+    say(f"Observer: {model.observer}. Response rule: {model.response_rule}.")
+    say(f"Labels: {'; '.join(predictions.labels)}.")
     kept = " (as frozen)" if study.freeze_file.exists() else ""
     say(f"Planned predictions{kept}: {save_planned(study, predictions)}")
     if twins.empty:
         return next_step(f"penup power {quoted(folder)}")
-    say(
-        f"Model twins of {twins['participant'].nunique()} participant(s): {save_twins(study, twins)}"
-    )
+    say(f"Twins of {twins['participant'].nunique()} participant(s): {save_twins(study, twins)}")
     return next_step(f"penup analyze {quoted(folder)}")
 
 
@@ -56,7 +53,5 @@ def simulate(
         study = study.with_settings(simulation=settings)
     written = simulate_study(study, participants, seed)
     share = study.protocol.simulation.suppression
-    say(
-        f"{participants} simulated participants, with a mean suppression share of {share}: {written}"
-    )
+    say(f"{participants} simulated participants, mean suppression share {share}: {written}")
     next_step(f"penup analyze {quoted(folder)} --simulated")

@@ -24,17 +24,24 @@ def init(
     train: Annotated[
         str | None, typer.Option(metavar="FILE", help=f"What the model learns from. {_CORPUS}")
     ] = None,
+    letters: Annotated[str, typer.Option(help="Use only these letters, as in abcde.")] = "",
+    pen_lifts: Annotated[
+        bool, typer.Option("--pen-lifts", help="Accept traces of several strokes.")
+    ] = False,
     seed: StudySeed = None,
 ) -> None:
     """Make a study folder with a commented protocol.toml."""
     from penup.protocols.new_study import create_study
     from penup.protocols.presets import preset
-    from penup.protocols.protocol_file import read_protocol
+    from penup.protocols.protocol_file import parse_protocol, read_protocol
     from penup.stimuli.public import resolve_corpus
 
     design = read_protocol(Path(protocol)) if protocol.endswith(".toml") else preset(protocol)
-    if seed is not None:
-        design = design.model_copy(update={"seed": seed})
+    settings = design.model_dump(mode="json")
+    settings["seed"] = design.seed if seed is None else seed
+    settings["stimuli"]["letters"] = letters or design.stimuli.letters
+    settings["stimuli"]["pen_lifts"] |= pen_lifts
+    design = parse_protocol(settings, "--letters")
     shown, learned = (resolve_corpus(name) if name else None for name in (stimuli, train))
     study, notes = create_study(folder, design, shown, learned)
     say("\n".join([f"Made {folder}.", *notes]))

@@ -25,7 +25,7 @@ FORMAT = 1
 class Predictions:
     """`items` has two rows for each item, with and without `simulation`: its most probable
     `answer`, `p_correct` under the response rule, and the posterior as `p_<letter>`.
-    `table` is the expected accuracy, with a row for each difficulty and a column for each condition.
+    `table` is the expected accuracy, by difficulty (rows) and condition (columns).
     """
 
     items: pd.DataFrame

@@ -37,7 +37,7 @@ class Traits:
 
 
 def draw_shares(mean: float, spread: float, rng: Generator, count: int = 1) -> Floats:
-    """Beta-distributed around `mean`, with `spread` times the largest deviation that it can have."""
+    """Beta-distributed around `mean`, with `spread` times the largest possible deviation."""
     if spread == 0 or mean in (0, 1):
         return np.full(count, float(mean))
     concentration = 1 / spread**2 - 1

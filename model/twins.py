@@ -30,6 +30,8 @@ def twin_trials(study: Study, sessions: Sequence[Session], seed: int | None = No
 
     The model simulates, except where the task occupies the writing hand.
     """
+    if not sessions:
+        return pd.DataFrame()
     stimuli = ensure_stimuli(study)
     observer = study_observer(study, stimuli)
     nominal = nominal_frames(stimuli.trajectories)

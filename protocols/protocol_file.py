@@ -47,7 +47,9 @@ def parse_protocol(settings: Mapping[str, Any], origin: Path | str) -> Protocol:
     try:
         return Protocol.model_validate_json(json.dumps(settings, default=str), strict=True)
     except ValidationError as invalid:
-        raise UserError(f"{origin}: {_value_message(invalid.errors()[0])}") from None
+        # Where a setting may be a number or a list, the complaint about the other kind misleads.
+        error = min(invalid.errors(), key=lambda one: one["type"].endswith("_type"))
+        raise UserError(f"{origin}: {_value_message(error)}") from None
 
 
 def _in_small_letters(settings: dict[str, Any]) -> dict[str, Any]:

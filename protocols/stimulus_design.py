@@ -80,7 +80,9 @@ def _usable_traces(study: Study, sources: Sources) -> tuple[Corpus, list[str]]:
     wanted = settings.letters or _default_letters(corpus.letters)
     lacking = [letter for letter in wanted if letter not in available]
     remedy = (
-        "" if settings.pen_lifts else " Traces of several strokes need stimuli.pen_lifts = true."
+        ""
+        if settings.pen_lifts
+        else " Traces of several strokes need stimuli.pen_lifts (--pen-lifts)."
     )
     if settings.letters and lacking:
         raise UserError(
@@ -114,7 +116,7 @@ def _check_training(training: Corpus, letters: list[str], sources: Sources, prob
         raise UserError(
             f"No training data for the letter {listed(lacking)}: {sources.training_name} {problem} "
             "it. Train on a corpus with more traces of it (--train), or name the letters to use "
-            "in stimuli.letters."
+            "in stimuli.letters (--letters)."
         )
     _refuse_mixture(training, sources.training_name)
 

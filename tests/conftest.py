@@ -1,12 +1,18 @@
 """Fixtures for every folder's tests."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import tomlkit
 from hypothesis import settings
 
 from penup.cli.main import main
+from penup.protocols.new_study import create_study
+from penup.protocols.presets import preset
+from penup.protocols.stimulus_set import ensure_stimuli
+from penup.protocols.study import open_study
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -39,3 +45,33 @@ def penup(capsys):
         return Outcome(stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def _short_study(tmp_path_factory):
+    study, _ = create_study(tmp_path_factory.mktemp("template") / "study", preset("short"))
+    ensure_stimuli(study)
+    return study
+
+
+@pytest.fixture
+def short_study(_short_study, tmp_path):
+    """A study of the `short` preset with its stimuli made, in a folder with an awkward name."""
+    return open_study(shutil.copytree(_short_study.folder, tmp_path / "mon étude"))
+
+
+@pytest.fixture
+def edit_protocol():
+    """Change settings in a study's protocol.toml, as in `edit_protocol(study, gap={...})`."""
+
+    def edit(study, **sections):
+        document = tomlkit.parse(study.protocol_file.read_text(encoding="utf-8"))
+        for name, settings in sections.items():
+            if isinstance(settings, dict):
+                document[name].update(settings)
+            else:
+                document[name] = settings
+        study.protocol_file.write_text(tomlkit.dumps(document), encoding="utf-8")
+        return open_study(study.folder)
+
+    return edit
