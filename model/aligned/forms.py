@@ -1,0 +1,46 @@
+"""The forms of a letter: groups of its samples that are written alike, and the mean of each."""
+
+import numpy as np
+
+from penup.model.aligned.distance import Shapes
+from penup.model.aligned.landmarks import Singles
+from penup.stimuli.trajectory import Ints
+
+# All ours. Reading time goes with the number of forms, so that grows slowly and then stops.
+_FORMS_PER_ROOT_SAMPLE = 2.7
+_MOST_FORMS = 40
+_ROUNDS = 4  # of k-means; few samples change group after that
+
+
+def learn_forms(samples: Shapes, letter: Ints) -> Shapes:
+    """The forms of every letter. `letter` numbers each sample's letter."""
+    sequences, layouts = [], []
+    for one in np.unique(letter):
+        own = letter == one
+        shares = _groups(samples.sequence[own].reshape(own.sum(), -1))
+        sequences.append(np.tensordot(shares, samples.sequence[own], axes=1))
+        layouts.append(shares @ samples.layout[own])
+    sequence = np.concatenate(sequences)
+    return Shapes(sequence, np.ones_like(sequence[..., 0]), np.concatenate(layouts))
+
+
+def _groups(samples: Singles) -> Singles:
+    """Each sample's share in each group's mean, by k-means, with one row for each group."""
+    count = min(len(samples), round(_FORMS_PER_ROOT_SAMPLE * len(samples) ** 0.5), _MOST_FORMS)
+    means = _far_apart(samples, count)
+    for _ in range(_ROUNDS):
+        group = ((means**2).sum(axis=1) - 2 * samples @ means.T).argmin(axis=1)
+        members = (np.unique(group)[:, None] == group).astype(np.float32)
+        shares: Singles = members / members.sum(axis=1, keepdims=True)
+        means = shares @ samples
+    return shares
+
+
+def _far_apart(samples: Singles, count: int) -> Singles:
+    """The mean, then each time the sample least like those before: a rare form gets a group."""
+    picked = [samples.mean(axis=0)]
+    nearest = np.full(len(samples), np.inf)
+    for _ in range(count):
+        nearest = np.minimum(nearest, ((samples - picked[-1]) ** 2).sum(axis=1))
+        picked.append(samples[nearest.argmax()])
+    return np.array(picked[1:])
