@@ -13,6 +13,9 @@ from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats, Trajectory
 POINTS = 80
 """Ours: about 130 a second, as from a pen tablet."""
 
+SCHOOL_SLANT = 0.14
+"""Ours: the shift to the right for each unit of height, 8 degrees, of an average hand."""
+
 _STEPS = np.linspace(0, 1, 41)[1:, None]  # along the arc between two knots
 
 

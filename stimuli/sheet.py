@@ -2,25 +2,33 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from matplotlib.collections import LineCollection, PathCollection
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D
+from matplotlib.font_manager import FontProperties, findfont, get_font, get_font_names
 
-from penup.files.figures import COLOURS, literal, new_figure
-from penup.stimuli.trajectory import Corpus, Floats, Trajectory
+from penup.files.figures import COLOURS, new_figure
+from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats, Trajectory
 
-MAX_TRACES = 600
+MAX_TRACES = 480
 """Ours: more than this are too small to judge on one page."""
 
-_CELL_IN = 0.85
-_FILL = 0.68  # the share of a cell that a trace's longer side takes
-_CAPTION_HEIGHT = 0.11  # in cells
-_CAPTION_CHARACTERS = 32
+_CELL_IN = 0.9
+_HEADER_IN = 0.7
+_FILL = 0.7  # the share of a cell that a large trace takes
+_CAPTION_PT = 8.0
+_CAPTION_FIT = 14  # characters of that size across a cell
+_CAPTION_LIMIT = 24
+_START, _GAP, _MARK = COLOURS[2], COLOURS[1], COLOURS[0]
+# Matplotlib's own font, then those in which Linux, macOS and Windows keep other scripts.
+_FONTS = (
+    *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans Devanagari", "Arial Unicode MS"),
+    *("Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
+)
 
 
 def contact_sheet(
@@ -30,29 +38,100 @@ def contact_sheet(
     captions: Sequence[str] | None = None,
     marks: Sequence[Floats] | None = None,
 ) -> Figure:
-    """A grid of the traces, each scaled to its cell, with its start marked and its gaps dotted.
+    """A grid of traces, with a dot at each start and a dotted line across each gap.
 
-    Captions default to the letters. `marks` holds (n, 2) points, such as via-points, for each trace.
+    Captions default to the letters. `marks` has (n, 2) via-points for each trace.
+    Of more than `MAX_TRACES` it shows an even selection, and says so.
     """
-    shown = np.linspace(0, len(corpus) - 1, min(len(corpus), MAX_TRACES)).round().astype(int)
-    columns = max(8, math.ceil(math.sqrt(1.3 * len(shown))))
-    rows = max(1, math.ceil(len(shown) / columns))
-    centres = np.column_stack(np.divmod(np.arange(len(shown)), columns)[::-1]) * [1, -1]
-    cells = [_cell(corpus[index], centre) for index, centre in zip(shown, centres, strict=True)]
-    paths = [
-        cell.transform(np.column_stack([corpus[i].x, corpus[i].y]))
-        for i, cell in zip(shown, cells, strict=True)
-    ]
-    figure = new_figure(columns * _CELL_IN, rows * _CELL_IN + 0.7)
-    axes = figure.add_subplot(xlim=(-0.5, columns - 0.5), ylim=(0.4 - rows, 0.45), aspect="equal")
+    picked = np.linspace(0, len(corpus) - 1, min(len(corpus), MAX_TRACES)).round().astype(int)
+    traces = list(corpus.select(picked))
+    axes, centres = _grid(len(traces))
+    scales = _scales(traces)
+    shifts = centres - scales[:, None] * np.reshape([_middle(one) for one in traces], (-1, 2))
+
+    def placed(points: Sequence[Floats]) -> list[Floats]:
+        return [np.reshape(p, (-1, 2)) * scales[i] + shifts[i] for i, p in enumerate(points)]
+
+    key = _draw_paths(axes, placed([np.column_stack([one.x, one.y]) for one in traces]))
+    if marks is not None and traces:
+        x, y = np.vstack(placed([marks[index] for index in picked])).T
+        axes.scatter(x, y, s=11, facecolors="white", edgecolors=_MARK, linewidths=0.8, zorder=3)
+        key.append("Ring: via-point.")
+    if len(traces) < len(corpus):
+        key.append(f"An even selection of {len(traces)} out of {len(corpus):,}.")
+    if corpus.synthetic.any() and SYNTHETIC not in title.lower():
+        title += f" ({'' if corpus.synthetic.all() else 'partly '}{SYNTHETIC} handwriting)"
+    _write(axes, axes.get_xlim()[1] / 2, 0.55, title, 13)
+    _write(axes, axes.get_xlim()[1] / 2, 0.27, "  ".join(key), 9)
+    for index, (x, y) in zip(picked, centres, strict=True):
+        _caption(axes, x, y - 0.46, str((corpus.letter if captions is None else captions)[index]))
+    return axes.figure  # type: ignore[return-value]
+
+
+def _grid(count: int) -> tuple[Axes, Floats]:
+    """One Axes whose unit is a cell, and the centre of each cell."""
+    columns = max(8, 2 * math.ceil(math.sqrt(count / 3)))
+    rows = max(1, math.ceil(count / columns))
+    figure = new_figure(columns * _CELL_IN, rows * _CELL_IN + _HEADER_IN)
+    figure.set_layout_engine(None)  # laying out would draw everything twice
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, columns), ylim=(-rows, _HEADER_IN / _CELL_IN))
     axes.set_axis_off()
-    axes.add_collection(LineCollection(paths, colors="black", linewidths=1.1, capstyle="round"))
-    starts = np.reshape([path[~np.isnan(path[:, 0])][0] for path in paths], (-1, 2))
-    axes.scatter(*starts.T, s=14, color=COLOURS[2], linewidths=0, zorder=3)
-    figure.suptitle(literal(title + (" (synthetic)" if corpus.synthetic.any() else "")))
-    return figure
+    row, column = np.divmod(np.arange(count), columns)
+    return axes, np.column_stack([column + 0.5, -row - 0.4])
 
 
-def _cell(trace: Trajectory, centre: Floats) -> Affine2D:
-    middle = [(np.nanmin(v) + np.nanmax(v)) / 2 for v in (trace.x, trace.y)]
-    return Affine2D().translate(-middle[0], -middle[1]).scale(_FILL / (trace.size or 1)).translate(*centre)
+def _scales(traces: list[Trajectory]) -> Floats:
+    """A writer's traces share a scale, so an e is smaller than an l. The largest shrink to fit."""
+    sizes = pd.Series([one.size for one in traces], dtype=float)
+    large = sizes.groupby(np.array([one.writer for one in traces])).transform("quantile", 0.75)
+    room = np.maximum(sizes, large).to_numpy()
+    return _FILL / np.where(room > 0, room, 1)
+
+
+def _middle(trace: Trajectory) -> list[float]:
+    return [(np.nanmin(v) + np.nanmax(v)) / 2 for v in (trace.x, trace.y)]
+
+
+def _draw_paths(axes: Axes, paths: list[Floats]) -> list[str]:
+    """Draw the ink, the starts and the gaps, and give the key to them."""
+    starts, gaps, lone = [], [], []
+    for path in paths:
+        seen = np.flatnonzero(~np.isnan(path[:, 0]))
+        jumps = np.diff(seen, prepend=-2, append=len(path) + 1) > 1
+        starts.append(path[seen[0]])
+        gaps += [path[seen[at : at + 2]] for at in np.flatnonzero(jumps[1:-1])]
+        lone += list(path[seen[jumps[:-1] & jumps[1:]]])  # the dot of an i makes no line
+    ink = LineCollection(paths, colors="black", linewidths=1.1, capstyle="round", joinstyle="round")
+    axes.add_collection(ink, autolim=False)
+    axes.add_collection(LineCollection(gaps, colors=_GAP, linewidths=1, linestyles=":"), False)
+    axes.scatter(*np.reshape(lone, (-1, 2)).T, s=4, color="black", linewidths=0)
+    axes.scatter(*np.reshape(starts, (-1, 2)).T, s=16, color=_START, linewidths=0, zorder=4)
+    return ["Green dot: start.", *(["Dotted line: gap, not shown."] if gaps else [])]
+
+
+def _caption(axes: Axes, x: float, y: float, text: str) -> None:
+    """A long caption is set smaller, and a very long one loses its middle."""
+    text = _drawable(text)
+    if len(text) > _CAPTION_LIMIT:
+        text = f"{text[: _CAPTION_LIMIT // 2 - 1]}…{text[-_CAPTION_LIMIT // 2 :]}"
+    _write(axes, x, y, text, _CAPTION_PT * _CAPTION_FIT / max(len(text), _CAPTION_FIT))
+
+
+def _write(axes: Axes, x: float, y: float, text: str, size_pt: float) -> None:
+    families, _ = _installed_fonts()
+    text = _drawable(text)
+    axes.text(x, y, text, size=size_pt, family=families, ha="center", va="center", parse_math=False)
+
+
+def _drawable(text: str) -> str:
+    """A character that no installed font has is spelled as its code point."""
+    _, known = _installed_fonts()
+    return "".join(c if ord(c) in known else f"U+{ord(c):04X}" for c in " ".join(text.split()))
+
+
+@cache
+def _installed_fonts() -> tuple[list[str], set[int]]:
+    """The families to write in, and the code points that they cover."""
+    families = [family for family in _FONTS if family in get_font_names()]
+    fonts = (get_font(findfont(FontProperties(family=[family]))) for family in families)
+    return families, {code for font in fonts for code in font.get_charmap()}

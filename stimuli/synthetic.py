@@ -9,91 +9,77 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy.interpolate import CubicSpline
 
-from penup.stimuli.alphabet import POINTS, alphabet
+from penup.stimuli.alphabet import POINTS, SCHOOL_SLANT, alphabet
 from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats, Trajectory
 
+# Standard deviations of the fields of `_Hand`. All ours, set so that traces differ in shape, size
+# and duration about as much as within and between the writers of the UCI and UJI corpora.
+_WRITER = {"slant": 0.18, "size": 0.18, "width": 0.17, "loops": 0.16, "duration": 0.12}
+_HABIT = {"slant": 0.07, "size": 0.08, "width": 0.12, "loops": 0.10, "duration": 0.07}
+_HABIT |= {"bend": 0.05, "stretch": 0.06, "veer": 0.035, "rhythm": 0.01}
+_TRIAL = {"slant": 0.08, "size": 0.09, "width": 0.11, "loops": 0.08, "duration": 0.08}
+_TRIAL |= {"bend": 0.04, "stretch": 0.06, "veer": 0.035, "rhythm": 0.01}
+# A teacher who writes for pupils to copy varies about half as much.
+_NEAT_TRIAL = {"slant": 0.06, "size": 0.03, "width": 0.06, "loops": 0.06, "duration": 0.04}
+_NEAT_TRIAL |= {"bend": 0.025, "stretch": 0.015, "veer": 0.01, "rhythm": 0.006}
 
-@dataclass(frozen=True)
-class Spread:
-    """Standard deviations of the ways in which traces differ. Lengths are in small-letter heights."""
-
-    slant: float
-    """Shift to the right for each unit of height."""
-    size: float
-    """This and the next three are logarithms of factors."""
-    width: float
-    loops: float
-    """The length of ascenders and descenders."""
-    duration: float
-    bend: float
-    """A smooth distortion of the page, under which lines that meet still meet."""
-    drift: float
-    """The hand's wandering as it writes, which opens and closes retraced lines."""
-    rhythm: float
-    """Hurrying and lingering, in fractions of the duration."""
-
-
-# All ours.
-_WRITER = Spread(0.14, 0.15, 0.12, 0.14, 0.14, 0.0, 0.0, 0.0)
-_HABIT = Spread(0.06, 0.07, 0.09, 0.08, 0.07, 0.06, 0.04, 0.012)
-_TRIAL = Spread(0.05, 0.07, 0.07, 0.06, 0.07, 0.04, 0.03, 0.01)
-_NEAT_TRIAL = Spread(0.04, 0.03, 0.05, 0.05, 0.04, 0.025, 0.012, 0.006)
-_SCHOOL_SLANT = 0.14  # 8 degrees
-_WAVES = 4  # half-cycles across one letter, the fastest of the slow changes
+_PHASE = np.linspace(0, 1, POINTS)
+_ORDERS = np.arange(1, 7)[:, None]  # a slow change has up to six half-cycles in a letter
+_WEIGHTS = {"bend": 8} | dict.fromkeys(("stretch", "veer", "rhythm"), len(_ORDERS))
 _DECIMALS = 4  # coarse enough to hide the last-digit differences between systems
 
 
 @dataclass(frozen=True)
 class _Hand:
-    """Departures from the alphabet, named as in `Spread`, with a row for each trace."""
+    """Departures from the alphabet, with a row for each trace. Factors are logarithms."""
 
-    slant: Floats
+    slant: Floats  # shift to the right for each unit of height
     size: Floats
     width: Floats
-    loops: Floats
+    loops: Floats  # the length of ascenders and descenders
     duration: Floats
-    bend: Floats
-    drift: Floats
-    rhythm: Floats
-
-    def __add__(self, other: "_Hand") -> "_Hand":
-        return _Hand(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+    bend: Floats  # a warp of the page, under which lines that meet still meet
+    stretch: Floats  # overshoot along the way, which opens and closes loops
+    veer: Floats  # error of heading along the way, in radians
+    rhythm: Floats  # hurrying and lingering, in fractions of the duration
 
 
 def teacher_corpus(samples: int, rng: Generator) -> Corpus:
     """Neat traces of each letter, no two the same, by the writer `synthetic-teacher`."""
-    return Corpus.of(
-        trace
-        for letter in alphabet()
-        for trace in _traces(letter, _draw_hand(_NEAT_TRIAL, samples, rng), f"{SYNTHETIC}-teacher")
-    )
+    traces: list[Trajectory] = []
+    for letter in alphabet():
+        hand = _Hand(**_draw(_NEAT_TRIAL, samples, rng))
+        traces += _traces(letter, hand, f"{SYNTHETIC}-teacher")
+    return Corpus.of(traces)
 
 
 def writers_corpus(writers: int, samples: int, rng: Generator) -> Corpus:
     """`samples` traces of each letter by each of the writers `synthetic-01`, `synthetic-02`..."""
     traces: list[Trajectory] = []
     for number in range(1, writers + 1):
-        style = _draw_hand(_WRITER, 1, rng)
+        style = _draw(_WRITER, 1, rng)
         for letter in alphabet():
-            hand = style + _draw_hand(_HABIT, 1, rng) + _draw_hand(_TRIAL, samples, rng)
+            habit, trials = _draw(_HABIT, 1, rng), _draw(_TRIAL, samples, rng)
+            hand = _Hand(
+                **{name: style.get(name, 0) + habit[name] + trials[name] for name in trials}
+            )
             traces += _traces(letter, hand, f"{SYNTHETIC}-{number:02d}")
     return Corpus.of(traces)
 
 
-def _draw_hand(spread: Spread, count: int, rng: Generator) -> _Hand:
+def _draw(deviations: dict[str, float], count: int, rng: Generator) -> dict[str, Floats]:
     """Draws stop at two standard deviations, past which a letter may turn into another."""
-    shapes = {"bend": (2, count, _WAVES), "drift": (2, count, _WAVES), "rhythm": (count, _WAVES)}
-    return _Hand(
-        **{
-            name: deviation * rng.standard_normal(shapes.get(name, (count, 1))).clip(-2, 2)
-            for name, deviation in vars(spread).items()
-        }
-    )
+    return {
+        name: deviation * rng.standard_normal((count, _WEIGHTS.get(name, 1))).clip(-2, 2)
+        for name, deviation in deviations.items()
+    }
 
 
 def _traces(letter: Trajectory, hand: _Hand, writer: str) -> Iterator[Trajectory]:
-    x, y = (np.round(v, _DECIMALS) + 0.0 for v in _shaped(letter, hand))  # + 0.0 turns -0 to 0
+    x, y = _proportioned(*_as_moved(letter, hand), hand)
+    x, y = (np.round(v, _DECIMALS) + 0.0 for v in (x, y))  # adding zero turns -0 into 0
     tick_s = np.round(letter.t[1] * np.exp(hand.duration), _DECIMALS)
     t = np.round(tick_s * np.arange(POINTS), _DECIMALS)
     for row in range(len(t)):
@@ -101,19 +87,21 @@ def _traces(letter: Trajectory, hand: _Hand, writer: str) -> Iterator[Trajectory
         yield Trajectory(t[row], x[row], y[row], sample, letter.letter, writer)
 
 
-def _shaped(letter: Trajectory, hand: _Hand) -> tuple[Floats, Floats]:
-    """The x and y of each trace, as (traces, points)."""
-    from scipy.interpolate import CubicSpline
+def _as_moved(letter: Trajectory, hand: _Hand) -> tuple[Floats, Floats]:
+    """Positions (traces, points). The errors multiply the velocity, so the pen's stops remain."""
+    hurried = _PHASE + hand.rhythm @ (np.sin(np.pi * _ORDERS * _PHASE) / _ORDERS)
+    planned = CubicSpline(_PHASE, letter.x + 1j * letter.y)(hurried)
+    errors = np.exp((hand.stretch + 1j * hand.veer) @ np.cos(np.pi * _ORDERS * _PHASE))
+    start = planned[:, :1]
+    place = start + np.cumsum(np.diff(planned, prepend=start) * errors, axis=1)
+    return place.real, place.imag
 
-    phase = np.linspace(0, 1, POINTS)
-    orders = np.arange(1, _WAVES + 1)[:, None]
-    hurried = phase + hand.rhythm @ (np.sin(np.pi * orders * phase) / orders)
-    x, y = CubicSpline(phase, [letter.x, letter.y], axis=1)(hurried)
-    ripples = np.stack([np.sin(2 * x), np.cos(2 * x), np.sin(2 * y), np.cos(2 * y)], axis=-1)
-    bend = np.einsum("ask,spk->asp", hand.bend, ripples)
-    # Cosines are level at both ends, so the pen still starts and stops at rest.
-    drift = hand.drift @ np.cos(np.pi * orders * phase)
-    beyond = np.logaddexp(0, 6 * (y - 1.2)) / 6 - np.logaddexp(0, 6 * (-0.2 - y)) / 6
-    x, y = np.array([x, y + np.expm1(hand.loops) * beyond]) + bend + drift
-    x = x * np.exp(hand.width) + (_SCHOOL_SLANT + hand.slant) * y
+
+def _proportioned(x: Floats, y: Floats, hand: _Hand) -> tuple[Floats, Floats]:
+    ripples = np.array([wave(2 * v) for v in (x, y) for wave in (np.sin, np.cos)])
+    bend_x, bend_y = np.einsum("tar,rtp->atp", hand.bend.reshape(-1, 2, len(ripples)), ripples)
+    # How far a point is above or below the small letters, with no kink where it leaves them.
+    beyond = (np.logaddexp(0, 6 * (y - 1.2)) - np.logaddexp(0, 6 * (-0.2 - y))) / 6
+    y = y + bend_y + np.expm1(hand.loops) * beyond
+    x = (x + bend_x) * np.exp(hand.width) + (SCHOOL_SLANT + hand.slant) * y
     return x * np.exp(hand.size), y * np.exp(hand.size)
