@@ -66,11 +66,11 @@ def edit_protocol():
 
     def edit(study, **sections):
         document = tomlkit.parse(study.protocol_file.read_text(encoding="utf-8"))
-        for name, settings in sections.items():
-            if isinstance(settings, dict):
-                document[name].update(settings)
+        for name, values in sections.items():
+            if isinstance(values, dict):
+                document[name].update(values)
             else:
-                document[name] = settings
+                document[name] = values
         study.protocol_file.write_text(tomlkit.dumps(document), encoding="utf-8")
         return open_study(study.folder)
 
