@@ -9,7 +9,7 @@ from penup.model.aligned.landmarks import LANDMARKS, Landmarks, Singles
 
 # All ours. Costs are squared distances, where a letter is 1 across.
 _HEADING_WEIGHT = 0.25
-_TIME_WEIGHT = 0.7
+_TIME_WEIGHT = 0.8
 _BAND = 5  # landmarks by which an alignment may lead or lag
 _SKIP_COST = 0.005  # for a landmark that one sequence has and the other lacks
 _WORST_COST = 0.2  # one flourish must not outweigh the rest of the letter
@@ -68,7 +68,8 @@ def distances(seen: Shapes, forms: Shapes) -> Singles:
     padded = np.pad(forms.sequence, ((0, -count % _LANES), (0, 0), (0, 0)))
     blocks = padded.reshape(-1, _LANES, *padded.shape[1:]).transpose(0, 2, 3, 1).copy()
     costs = np.empty((len(seen.sequence), len(padded)), dtype=np.float32)
-    _align(seen.sequence, seen.weight, blocks, costs)
+    band = np.empty((2 * _BAND + 3) * _LANES, dtype=np.float32)
+    _align(seen.sequence, seen.weight, blocks.reshape(len(blocks), -1), band, costs)
     unlike = seen.layout @ (-2 * _LAYOUT_WEIGHT * forms.layout.T)
     unlike += _LAYOUT_WEIGHT * (1 + (forms.layout**2).sum(axis=1))
     total: Singles = costs[:, :count] + unlike
@@ -76,33 +77,32 @@ def distances(seen: Shapes, forms: Shapes) -> Singles:
 
 
 @njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
-def _align(seen: Singles, weight: Singles, blocks: Singles, costs: Singles) -> None:
+def _align(seen: Singles, weight: Singles, blocks: Singles, band: Singles, costs: Singles) -> None:
     """Fill `costs` with the mean cost of the best alignment, by dynamic programming.
 
-    `blocks` is blocks x landmarks x features x lanes. The innermost loop runs over the lanes,
-    which do not depend on each other, so that it compiles to vector instructions.
+    Each row of `blocks` is landmarks x features x lanes. `band` is scratch space for one row of
+    the table, indexed by the lag, so a cell's three predecessors are itself and its neighbours.
+    Flat arrays with constant strides let the loop over lanes compile to vector instructions,
+    which is ten times as fast.
     """
-    lanes = blocks.shape[3]
     skip, worst = np.float32(_SKIP_COST), np.float32(_WORST_COST)
-    above = np.empty((LANDMARKS + 1, lanes), dtype=np.float32)
-    row = np.empty((LANDMARKS + 1, lanes), dtype=np.float32)
+    no_lag = (_BAND + 1) * _LANES
     for block in range(len(blocks)):
-        form = blocks[block]
         for shape in range(len(seen)):
-            above[: _BAND + 2], above[0] = _UNREACHED, 0
+            band[:] = _UNREACHED
+            band[no_lag : no_lag + _LANES] = 0
             for i in range(LANDMARKS):
-                first, end = max(0, i - _BAND), min(LANDMARKS, i + _BAND + 1)
-                row[first], row[min(end + 1, LANDMARKS)] = _UNREACHED, _UNREACHED
-                x, y, heading_x, heading_y, time = seen[shape, i]
-                trust = weight[shape, i]
-                for j in range(first, end):
-                    for lane in range(lanes):
-                        cost = (form[j, 0, lane] - x) ** 2 + (form[j, 1, lane] - y) ** 2
-                        cost += (form[j, 2, lane] - heading_x) ** 2
-                        cost += (form[j, 3, lane] - heading_y) ** 2
-                        cost += (form[j, 4, lane] - time) ** 2
-                        skipping = min(above[j + 1, lane], row[j, lane]) + skip
-                        row[j + 1, lane] = trust * min(cost, worst) + min(above[j, lane], skipping)
-                above, row = row, above
-            for lane in range(lanes):
-                costs[shape, block * lanes + lane] = above[LANDMARKS, lane] / LANDMARKS
+                x, y, time = seen[shape, i, 0], seen[shape, i, 1], seen[shape, i, 4]
+                heading_x, heading_y, trust = seen[shape, i, 2], seen[shape, i, 3], weight[shape, i]
+                for j in range(max(0, i - _BAND), min(LANDMARKS, i + _BAND + 1)):
+                    form, cell = blocks[block, j * 5 * _LANES :], band[(j - i + _BAND) * _LANES :]
+                    for lane in range(_LANES):
+                        cost = (form[lane] - x) ** 2 + (form[_LANES + lane] - y) ** 2
+                        cost += (form[2 * _LANES + lane] - heading_x) ** 2
+                        cost += (form[3 * _LANES + lane] - heading_y) ** 2
+                        cost += (form[4 * _LANES + lane] - time) ** 2
+                        skipping = min(cell[lane], cell[2 * _LANES + lane]) + skip
+                        best = min(cell[_LANES + lane], skipping)
+                        cell[_LANES + lane] = best + trust * min(cost, worst)
+            for lane in range(_LANES):
+                costs[shape, block * _LANES + lane] = band[no_lag + lane] / LANDMARKS

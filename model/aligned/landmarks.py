@@ -25,8 +25,8 @@ Plane = NDArray[np.complex64]
 LANDMARKS = 24  # two or three for each via-point of a long letter
 _PATH_POINTS = 64  # evenly timed; about one for each frame of a letter on the screen
 _TIME_SHARE = 0.4  # landmarks are spaced by length and by time, which crowds them in the turns
-_SIMULATED_SHARE = 0.25  # what the simulated path counts for where the real one is seen too
-_GAP_TRUST = 0.5  # what it counts for in a gap, where it is a guess
+_SIMULATED_SHARE = 0.5  # what the simulated path counts for where the real one is seen too
+_GAP_TRUST = 0.4  # what it counts for in a gap, where it is a guess
 _OVERSHOOT = 0.25 * BOX  # a cubic across a long pause would fly far out of the letter
 _STRETCH = 0.3  # a narrow letter is widened this share of the way to a square
 

@@ -13,8 +13,8 @@ from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus, Floats
 
 # All ours.
-_REACH = 0.05  # the distance at which a form's likeness falls to 1/e
-_RIDGE = 0.003
+_REACH = 0.07  # the distance at which a form's likeness falls to 1/e
+_RIDGE = 0.01
 _SHARPNESS = 10.0
 _BATCH = 512  # trajectories at a time, so that their arrays stay in the processor's cache
 
