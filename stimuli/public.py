@@ -27,6 +27,7 @@ class PublicSet:
 
     address: str
     citation: str
+    remark: str
     traces: int
     labels: int
     sha256: str | None = None
@@ -39,6 +40,7 @@ PUBLIC_SETS = {
         "static/public/175/character+trajectories.zip",
         "Williams, B. (2008). Character Trajectories. UCI Machine Learning Repository. "
         "doi:10.24432/C58G7V. Licence: CC BY 4.0.",
+        "One writer, 20 small letters of one stroke, at 200 Hz. Many end in a long tail.",
         traces=2858,
         labels=20,
     ),
@@ -46,6 +48,8 @@ PUBLIC_SETS = {
         "static/public/160/uji+pen+characters.zip",
         "Llorens, D., Prat, F., Marzal, A. and Vilar, J. (2007). UJI Pen Characters. "
         "UCI Machine Learning Repository, data set 160. Licence: CC BY 4.0.",
+        "Eleven writers' small letters, capitals and digits. The set has no timing, so that is "
+        "modelled with the two-thirds power law.",
         traces=1364,
         labels=62,
         sha256="06e484103d21ead80ec7675059d3ffe66f39f51bfcb9c77a00fbbfb1c85546dc",

@@ -10,6 +10,7 @@ import pandas as pd
 from penup.files.errors import UserError, listed
 from penup.files.tables import read_table
 from penup.stimuli.formats.ink import Ink, as_flags
+from penup.stimuli.trajectory import Bools
 
 _LABELS = ("writer", "letter", "sample")
 
@@ -68,7 +69,7 @@ def _renamed(columns: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _changes(column: pd.Series) -> np.ndarray:
+def _changes(column: pd.Series) -> Bools:
     return np.diff(column.cat.codes.to_numpy(), prepend=-1) != 0
 
 

@@ -1,0 +1,140 @@
+"""A look at a corpus before it is used: counts, pictures and suspect traces."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from penup.analysis.corpus_figures import speed_profiles, via_point_sheet
+from penup.files.errors import UserError, listed
+from penup.files.figures import save_figure
+from penup.files.progress import step
+from penup.files.records import write_record
+from penup.files.write import write_table
+from penup.stimuli.corpus_file import (
+    corpus_from_points,
+    grouped,
+    has_modelled_timing,
+    read_points,
+    upside_down_warning,
+)
+from penup.stimuli.giveaway import giveaway_warnings
+from penup.stimuli.orientation import upside_down_writers
+from penup.stimuli.summary import counts_table, describe
+from penup.stimuli.suspects import find_suspects
+from penup.stimuli.trajectory import Bools, Corpus
+from penup.stimuli.typical import atypicality, extents
+
+FORMAT = 1
+_RECORD = "corpus.json"
+_FILES = ("sheet.png", "speed.png", "suspects.png", "counts.csv", "samples.csv", "suspects.csv")
+_SHEET_TRACES = 240  # ours: as many as can be read on a screen
+
+
+@dataclass(frozen=True, eq=False)
+class CorpusReport:
+    """`samples` has a row for each trace of `corpus`, and `suspects` is indexed by those rows."""
+
+    name: str
+    corpus: Corpus
+    samples: pd.DataFrame
+    counts: pd.DataFrame
+    suspects: pd.DataFrame
+    summary: list[str]
+    warnings: list[str]
+
+
+def inspect_corpus(
+    path: Path, letters: Collection[str] = (), writers: Collection[str] = ()
+) -> CorpusReport:
+    """Judge every trace against the whole corpus, and report on the chosen letters and writers."""
+    with step(f"Inspecting {path.name}"):
+        points, offsets = grouped(read_points(path), path)
+        modelled = has_modelled_timing(points, offsets)
+        whole = corpus_from_points(points, path)
+        chosen = _among(path, "letter", whole, letters) & _among(path, "writer", whole, writers)
+        if not chosen.any():
+            raise UserError(f"{path} has no {listed(letters)} by {listed(writers)}. Choose others.")
+        corpus = whole if chosen.all() else whole.select(chosen)
+        samples = _samples_table(whole, modelled)[chosen].reset_index(drop=True)
+        found = [suspect for suspect in find_suspects(whole) if chosen[suspect.index]]
+        rows = (np.cumsum(chosen) - 1)[[suspect.index for suspect in found]]
+        suspects = samples.loc[rows, ["sample", "letter", "writer"]].assign(
+            kind=[suspect.kind for suspect in found], detail=[suspect.detail for suspect in found]
+        )
+        inverted = upside_down_writers(corpus)
+        warnings = [upside_down_warning(path, inverted)] if inverted else []
+        warnings += giveaway_warnings(corpus)
+    summary = describe(corpus, modelled[chosen])
+    return CorpusReport(
+        path.name, corpus, samples, counts_table(corpus), suspects, summary, warnings
+    )
+
+
+def _among(path: Path, kind: str, corpus: Corpus, wanted: Collection[str]) -> Bools:
+    labels = getattr(corpus, kind)
+    if absent := sorted(set(wanted) - set(labels)):
+        raise UserError(
+            f"{path} has no {kind} '{absent[0]}'. Choose from: {listed(sorted(set(labels)), 70)}."
+        )
+    return np.isin(labels, list(wanted)) if wanted else np.ones(len(corpus), dtype=bool)
+
+
+def _samples_table(corpus: Corpus, modelled: Bools) -> pd.DataFrame:
+    durations, sizes = extents(corpus)
+    ranks = pd.Series(atypicality(corpus)).groupby(corpus.letter).rank(method="first")
+    return pd.DataFrame(
+        {
+            "sample": corpus.sample,
+            "letter": corpus.letter,
+            "writer": corpus.writer,
+            "points": np.diff(corpus.offsets),
+            "strokes": corpus.stroke_counts,
+            "duration_s": durations.round(4),
+            "size": sizes.round(6),
+            "timing": np.where(modelled, "modelled", "measured"),
+            "typical_rank": ranks.astype(int),
+        }
+    )
+
+
+def save_corpus_report(report: CorpusReport, folder: Path) -> None:
+    """Write the figures and tables. They replace those of an earlier report, and nothing else."""
+    if not (folder / _RECORD).exists() and (taken := [n for n in _FILES if (folder / n).exists()]):
+        raise UserError(f"{folder} already has {listed(taken)}. Choose another --out folder.")
+    with step("Drawing"):
+        figures = _figures(report)
+        facts = {"corpus": report.name, "summary": report.summary, "warnings": report.warnings}
+        write_record(folder / _RECORD, facts, FORMAT)
+        (folder / "suspects.png").unlink(missing_ok=True)
+        for name, figure in figures.items():
+            save_figure(figure, folder / name)
+    write_table(folder / "counts.csv", report.counts.reset_index(allow_duplicates=True))
+    write_table(folder / "samples.csv", report.samples)
+    write_table(folder / "suspects.csv", report.suspects)
+
+
+def _figures(report: CorpusReport) -> dict[str, Figure]:
+    corpus, samples = report.corpus, report.samples
+    ranked = samples.sort_values(["letter", "typical_rank"])
+    shown = ranked.groupby("letter").head(max(1, _SHEET_TRACES // len(report.counts.columns)))
+    which = "all traces" if len(shown) == len(samples) else "each letter's most typical traces"
+    captions = [f"{row.letter} #{row.sample}".strip() for row in shown.itertuples()]
+    modelled = (samples["timing"] == "modelled").to_numpy()
+    figures = {
+        "sheet.png": via_point_sheet(
+            corpus.select(shown.index), f"{report.name}: {which}", captions
+        ),
+        "speed.png": speed_profiles(corpus, modelled, report.name),
+    }
+    if len(report.suspects):
+        worst = report.suspects.groupby("kind", sort=False).head(_SHEET_TRACES // 4)
+        captions = [
+            f"{row.letter} #{row.sample} {row.kind.split()[-1]}" for row in worst.itertuples()
+        ]
+        title = f"{report.name}: suspect traces"
+        figures["suspects.png"] = via_point_sheet(corpus.select(worst.index), title, captions)
+    return figures
