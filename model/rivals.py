@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from penup.files.errors import UserError
+from penup.model.bap.inference import normalised
 from penup.model.observers import Observer, train_observer
+from penup.model.timed_paths import timed_paths
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Bools, Corpus, Floats
 
@@ -17,7 +18,7 @@ _WANDER = 0.1  # smooth variation, which one sample a letter cannot reveal
 _ANY_PLACE = 100.0  # a variance along x and y so wide that place tells nothing
 _TAIL = 8.0  # Student's degrees of freedom: a Gaussian is far too sure of an unusual hand
 _TEMPERATURE = 2.5  # neighbouring points are less independent than the covariance says
-_BATCH = 4096
+_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,7 @@ class MissingObserver:
             shown = visible[alike[0]]
             for rows in np.split(alike, range(_BATCH, len(alike), _BATCH)):
                 scores[rows] = self._log_likelihood(points[rows][:, shown], shown) / _TEMPERATURE
-        posterior: Floats = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-        return posterior
+        return normalised(scores)
 
     def _log_likelihood(self, points: Floats, shown: Bools) -> Floats:
         """The visible part has another size than the whole, so each letter takes its best fit."""
@@ -84,6 +84,7 @@ class MissingObserver:
         seen, means = whitening @ points.T, whitening @ self.means[:, shown, None]
         power, overlap = (seen**2).sum(axis=1) + 1e-9, (seen * means).sum(axis=1)
         count = points.shape[1]
+        # The scale that maximises count * log(scale) - |scale * seen - mean|² / 2.
         scale = (overlap + np.sqrt(overlap**2 + 4 * count * power)) / (2 * power)
         distance = scale**2 * power - 2 * scale * overlap + (means**2).sum(axis=1)
         spread = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1, keepdims=True)
@@ -94,8 +95,6 @@ class MissingObserver:
 def train_missing(corpus: Corpus, settings: ModelSettings) -> MissingObserver:
     """Pen lifts in training are bridged, because a covariance needs every point."""
     letters = tuple(corpus.letters)
-    if not letters:
-        raise UserError("No training trace has a letter. Fill in the letter column.")
     points = _timed_points(bridged(corpus))
     samples = [points[corpus.letter == letter] for letter in letters]
     means = np.array([own.mean(axis=0) for own in samples])
@@ -113,18 +112,8 @@ def train_missing(corpus: Corpus, settings: ModelSettings) -> MissingObserver:
 
 def _timed_points(corpus: Corpus) -> Floats:
     """A row of x then y for each trajectory, centred and scaled, with NaN where hidden."""
-    visible = np.flatnonzero(~np.isnan(corpus.x))
-    first = visible[np.searchsorted(visible, corpus.offsets[:-1])]
-    last = visible[np.searchsorted(visible, corpus.offsets[1:]) - 1]
-    places = np.empty((len(corpus), _POINTS))
-    shares = np.linspace(0, 1, _POINTS)
-    for row, (start, end) in enumerate(zip(first, last, strict=True)):
-        t = corpus.t[start : end + 1]
-        places[row] = np.interp(t[0] + shares * (t[-1] - t[0]), t, np.arange(start, end + 1))
-    places = places.round(6)  # a time that falls on a gap's edge must not slip into the gap
-    before, after = np.floor(places).astype(np.int64), np.ceil(places).astype(np.int64)
-    axes = [v[before] + (places - before) * (v[after] - v[before]) for v in (corpus.x, corpus.y)]
-    points = np.hstack([axis - np.nanmean(axis, axis=1, keepdims=True) for axis in axes])
+    paths = timed_paths(corpus, _POINTS).astype(np.complex128)
+    points = np.hstack([v - np.nanmean(v, axis=1, keepdims=True) for v in (paths.real, paths.imag)])
     radius = np.sqrt(2 * np.nanmean(points**2, axis=1, keepdims=True))
     scaled: Floats = points / np.where(radius > 0, radius, 1)
     return scaled

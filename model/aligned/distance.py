@@ -48,7 +48,7 @@ def shapes_of(landmarks: Landmarks) -> Shapes:
 
 
 def _layout(landmarks: Landmarks) -> Singles:
-    """Length of stroke near each cell of a grid, at four slopes. It knows an unusual order."""
+    """Length of stroke near each cell of a grid, at four slopes. It ignores stroke order."""
     length = np.abs(np.gradient(landmarks.position, axis=1)) * landmarks.trust
     slope = landmarks.heading**2 * length  # squaring makes opposite headings alike
     slopes = np.maximum(np.array([slope.real, slope.imag, -slope.real, -slope.imag]), 0)
@@ -56,8 +56,9 @@ def _layout(landmarks: Landmarks) -> Singles:
         np.exp(-0.5 / _LAYOUT_BLUR**2 * (axis - _LAYOUT_GRID[:, None, None]) ** 2)
         for axis in (landmarks.position.real.copy(), landmarks.position.imag.copy())
     )
-    columns = (near_x[:, None] * slopes).reshape(-1, *length.shape)
-    cells = (columns.transpose(1, 0, 2) @ near_y.transpose(1, 2, 0)).reshape(len(length), -1)
+    columns = np.concatenate(near_x[:, None] * slopes)
+    cells = columns.transpose(1, 0, 2) @ near_y.transpose(1, 2, 0)
+    cells = cells.reshape(len(cells), -1)
     layout: Singles = np.sqrt(cells / (cells.sum(axis=1, keepdims=True) + 1e-6))
     return layout
 
@@ -70,6 +71,7 @@ def distances(seen: Shapes, forms: Shapes) -> Singles:
     costs = np.empty((len(seen.sequence), len(padded)), dtype=np.float32)
     band = np.empty((2 * _BAND + 3) * _LANES, dtype=np.float32)
     _align(seen.sequence, seen.weight, blocks.reshape(len(blocks), -1), band, costs)
+    # The squared distance between layouts, of which a seen one has unit length.
     unlike = seen.layout @ (-2 * _LAYOUT_WEIGHT * forms.layout.T)
     unlike += _LAYOUT_WEIGHT * (1 + (forms.layout**2).sum(axis=1))
     total: Singles = costs[:, :count] + unlike

@@ -12,14 +12,16 @@ _MOST_FORMS = 40
 _ROUNDS = 4  # of k-means; few samples change group after that
 
 
-def learn_forms(samples: Shapes, letter: Ints) -> Shapes:
-    """The forms of every letter. `letter` numbers each sample's letter."""
+def learn_forms(runs: list[Shapes], letter: Ints) -> Shapes:
+    """The forms of every letter, from runs of samples. `letter` numbers each sample's letter."""
+    sample_sequences = np.concatenate([run.sequence for run in runs])
+    sample_layouts = np.concatenate([run.layout for run in runs])
     sequences, layouts = [], []
     for one in np.unique(letter):
         own = letter == one
-        shares = _groups(samples.sequence[own].reshape(own.sum(), -1))
-        sequences.append(np.tensordot(shares, samples.sequence[own], axes=1))
-        layouts.append(shares @ samples.layout[own])
+        shares = _groups(sample_sequences[own].reshape(own.sum(), -1))
+        sequences.append(np.tensordot(shares, sample_sequences[own], axes=1))
+        layouts.append(shares @ sample_layouts[own])
     sequence = np.concatenate(sequences)
     return Shapes(sequence, np.ones_like(sequence[..., 0]), np.concatenate(layouts))
 
@@ -37,7 +39,7 @@ def _groups(samples: Singles) -> Singles:
 
 
 def _far_apart(samples: Singles, count: int) -> Singles:
-    """The mean, then each time the sample least like those before: a rare form gets a group."""
+    """Each time, the sample least like the mean and those before, so a rare form gets a group."""
     picked = [samples.mean(axis=0)]
     nearest = np.full(len(samples), np.inf)
     for _ in range(count):

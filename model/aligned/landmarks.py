@@ -5,6 +5,7 @@ the others spread evenly over the segments that join the via-points.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -12,23 +13,22 @@ from numpy.typing import NDArray
 
 from penup.model.bap.generation import generate
 from penup.model.bap.via_points import BOX, ViaPoints, extract_via_points
+from penup.model.timed_paths import Plane, timed_paths
 from penup.protocols.model_settings import ModelSettings
-from penup.stimuli.trajectory import Corpus, Floats, Ints
+from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints
 
 Singles = NDArray[np.float32]
 """Single precision, of which a processor aligns twice as many at once."""
-
-Plane = NDArray[np.complex64]
-"""Positions or directions, as x + iy."""
 
 # All ours.
 LANDMARKS = 24  # two or three for each via-point of a long letter
 _PATH_POINTS = 64  # evenly timed; about one for each frame of a letter on the screen
 _TIME_SHARE = 0.4  # landmarks are spaced by length and by time, which crowds them in the turns
-_SIMULATED_SHARE = 0.5  # what the simulated path counts for where the real one is seen too
-_GAP_TRUST = 0.4  # what it counts for in a gap, where it is a guess
+_SIMULATED_SHARE = 0.5  # where the real path is seen too, the two count alike, as in Eq. 34
+_GAP_TRUST = 0.4  # in a gap the simulated path is a guess
 _OVERSHOOT = 0.25 * BOX  # a cubic across a long pause would fly far out of the letter
 _STRETCH = 0.3  # a narrow letter is widened this share of the way to a square
+_NEGLIGIBLE = 1e-4 * BOX  # a length that keeps a dot from dividing by zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +58,13 @@ def find_landmarks(seen: Corpus, settings: ModelSettings, *, simulation: bool) -
     places = np.empty((len(seen), 2 * LANDMARKS - 1), dtype=np.float32)
     _place(_progress(path), via.offsets, via.t, np.empty(places.shape[1]), places)
     position, trust = _sampled(path, places), _sampled(trust, places)
-    steps = np.pad(np.diff(position) * (trust[:, 1:] + trust[:, :-1]), ((0, 0), (1, 1)))
-    heading = steps[:, ::2] + steps[:, 1::2]
-    heading /= np.abs(heading) + 1e-2
-    time = places[:, ::2] / (_PATH_POINTS - 1)
-    return Landmarks(_framed(position[:, ::2]), heading, time, trust[:, ::2])
+    time = places[:, ::2] / np.float32(_PATH_POINTS - 1)
+    return Landmarks(_framed(position[:, ::2]), _headings(position, trust), time, trust[:, ::2])
 
 
-def _seen_path(seen: Corpus, via: ViaPoints) -> tuple[Plane, NDArray[np.bool_]]:
+def _seen_path(seen: Corpus, via: ViaPoints) -> tuple[Plane, Bools]:
     """Evenly timed positions in the via-points' box, and whether each was visible."""
-    t, x, y = (np.require(v, np.float64, "CW") for v in (seen.t, seen.x, seen.y))
-    path = np.empty((len(seen), _PATH_POINTS), dtype=np.complex64)
-    _watch(np.require(seen.offsets, np.int64, "CW"), t, x, y, path)
+    path = BOX * timed_paths(seen, _PATH_POINTS)
     visible = ~np.isnan(path)
     # A gap's chord only spaces the landmarks: with no trust, it is compared with nothing.
     trajectory, point = np.nonzero(~visible)
@@ -90,55 +85,38 @@ def _simulated_path(via: ViaPoints) -> Plane:
 
 def _progress(path: Plane) -> Singles:
     """How far each point is through its trajectory, rising strictly from 0 to 1."""
-    steps = np.abs(np.diff(path)) + 1e-6
+    steps = np.abs(np.diff(path)) + _NEGLIGIBLE
     steps *= (1 - _TIME_SHARE) / steps.sum(axis=1, keepdims=True)
     progress = np.zeros(path.shape, dtype=np.float32)
     np.cumsum(steps + _TIME_SHARE / (_PATH_POINTS - 1), axis=1, out=progress[:, 1:])
     return progress
 
 
-def _sampled(values, places: Singles):
+def _sampled(values: NDArray[Any], places: Singles) -> NDArray[Any]:
     """Each row of `values`, interpolated at its own fractional indices."""
     whole = np.minimum(np.floor(places), _PATH_POINTS - 2)
     index = whole.astype(np.intp) + _PATH_POINTS * np.arange(len(places))[:, None]
     before = values.take(index)
-    return before + (places - whole) * (values.take(index + 1) - before)
+    sampled: NDArray[Any] = before + (places - whole) * (values.take(index + 1) - before)
+    return sampled
+
+
+def _headings(position: Plane, trust: Singles) -> Plane:
+    """The direction of travel at every other sample, or 0 where the pen stands still."""
+    steps = np.pad(np.diff(position) * (trust[:, 1:] + trust[:, :-1]), ((0, 0), (1, 1)))
+    travel = steps[:, ::2] + steps[:, 1::2]
+    headings: Plane = travel / (np.abs(travel) + _NEGLIGIBLE)
+    return headings
 
 
 def _framed(position: Plane) -> Plane:
     """Centre and scale again, since a simulated stretch may leave the box of what was seen."""
     axes = np.array([position.real.T, position.imag.T], order="C")
     low, high = axes.min(axis=1, keepdims=True), axes.max(axis=1, keepdims=True)
-    sides = high - low + 1e-2
+    sides = high - low + _NEGLIGIBLE
     x, y = (axes - (low + high) / 2) / ((1 - _STRETCH) * sides.max(axis=0) + _STRETCH * sides)
     framed: Plane = np.ascontiguousarray((x + 1j * y).T)
     return framed
-
-
-@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def _watch(offsets: Ints, t: Floats, x: Floats, y: Floats, path: Plane) -> None:
-    """Fill `path` from each first visible point to the last, with NaN where the pen is up."""
-    for trajectory in range(len(path)):
-        first, last = -1, -1
-        left, right, bottom, top = np.inf, -np.inf, np.inf, -np.inf
-        for i in range(offsets[trajectory], offsets[trajectory + 1]):
-            if not np.isnan(x[i]):
-                first, last = i if first < 0 else first, i
-                left, right = min(left, x[i]), max(right, x[i])
-                bottom, top = min(bottom, y[i]), max(top, y[i])
-        size = max(right - left, top - bottom)
-        scale = BOX / size if size > 0 else 0.0
-        pace, i = (t[last] - t[first]) / (path.shape[1] - 1), first
-        for point in range(path.shape[1]):
-            time = t[first] + point * pace
-            while i + 1 < last and t[i + 1] < time:
-                i += 1
-            j = min(i + 1, last)
-            share = (time - t[i]) / (t[j] - t[i]) if t[j] > t[i] else 0.0
-            # A time that falls on a gap's edge must not slip into the gap by a rounding error.
-            a, b = j if share > 1 - 1e-4 else i, i if share < 1e-4 else j
-            across, up = x[a] + share * (x[b] - x[a]), y[a] + share * (y[b] - y[a])
-            path[trajectory, point] = complex((across - left) * scale, (up - bottom) * scale)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -155,7 +133,9 @@ def _place(progress: Singles, offsets: Ints, via_t: Floats, goals: Floats, place
                 point = min(int(place), last_point - 1)
                 rise = progress[row, point + 1] - progress[row, point]
                 goal = progress[row, point] + (place - point) * rise
-                sample = min(2 * int(goal * last_sample / 2 + 0.501), last_sample - 2)
+                nearest = int(goal * last_sample / 2 + 0.501)  # a symmetric letter gives ties
+                sample = min(2 * nearest, last_sample - 2)
+            # The last via-point is the end. One whose sample is already taken changes nothing.
             for between in range(taken + 1, sample + 1):
                 share = (between - taken) / (sample - taken)
                 goals[between] = goals[taken] + share * (goal - goals[taken])

@@ -1,21 +1,24 @@
 """From the distance to each form to a posterior over letters."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from penup.files.errors import UserError
 from penup.model.aligned.distance import Shapes, distances, shapes_of
 from penup.model.aligned.forms import learn_forms
 from penup.model.aligned.landmarks import Singles, find_landmarks
+from penup.model.bap.inference import normalised
+from penup.model.batches import batches
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus, Floats
 
 # All ours.
-_REACH = 0.07  # the distance at which a form's likeness falls to 1/e
-_RIDGE = 0.01
-_SHARPNESS = 10.0
+_REACH = 0.07  # the distance at which likeness to a form falls to 1/e
+_RIDGE = 0.01  # keeps forms that are much alike from taking large, opposite votes
+# A letter's probability goes with (support + floor) ** sharpness. Held-out samples ask for
+# nearly these two values whatever the writer, the gap and the number of training samples.
+_FLOOR = 0.1
+_SHARPNESS = 4.4
 _BATCH = 512  # trajectories at a time, so that their arrays stay in the processor's cache
 
 
@@ -29,39 +32,36 @@ class AlignedObserver:
     votes: Singles
 
     def log_posterior(self, seen: Corpus, *, simulation: bool) -> Floats:
-        support = self.support(seen, simulation)
-        scores = _SHARPNESS * support
-        scores -= scores.max(axis=1, keepdims=True)
-        posterior: Floats = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-        return posterior
+        if not len(seen):
+            return np.empty((0, len(self.letters)))
+        runs = [self._support(run, simulation) for run in batches(seen, _BATCH)]
+        support = np.concatenate(runs, dtype=np.float64)
+        return normalised(_SHARPNESS * np.log(support.clip(min=0) + _FLOOR))
 
-    def support(self, seen, simulation):
-        support = np.empty((len(seen), len(self.letters)))
-        for rows in _batches(len(seen)):
-            landmarks = find_landmarks(seen.select(rows), self.settings, simulation=simulation)
-            support[rows] = _likeness(shapes_of(landmarks), self.forms) @ self.votes
-        return support
+    def _support(self, seen: Corpus, simulation: bool) -> Singles:
+        """About 1 for the letter written and 0 for the others."""
+        shapes = shapes_of(find_landmarks(seen, self.settings, simulation=simulation))
+        return _likeness(shapes, self.forms) @ self.votes
 
 
 def train(corpus: Corpus, settings: ModelSettings) -> AlignedObserver:
     """Learn each letter's forms, and then their votes by ridge regression on the same samples."""
-    if not corpus.letters:
-        raise UserError("No training trace has a letter. Fill in the letter column.")
-    labelled = corpus.select(corpus.letter != "")
-    letters, letter = np.unique(labelled.letter, return_inverse=True)
-    samples = shapes_of(find_landmarks(labelled, settings, simulation=True))
-    forms = learn_forms(samples, letter)
-    likeness = _likeness(samples, forms).astype(np.float64)
-    overlap = likeness.T @ likeness
-    overlap += _RIDGE * overlap.diagonal().mean() * np.eye(len(overlap))
-    votes = np.linalg.solve(overlap, likeness.T @ np.eye(len(letters))[letter])
-    return AlignedObserver(settings, tuple(letters), forms, votes.astype(np.float32))
+    letters, letter = np.unique(corpus.letter, return_inverse=True)
+    runs = [
+        shapes_of(find_landmarks(run, settings, simulation=True)) for run in batches(corpus, _BATCH)
+    ]
+    forms = learn_forms(runs, letter)
+    count = len(forms.sequence)
+    overlap, agreement = np.zeros((count, count)), np.zeros((count, len(letters)))
+    for start, run in zip(range(0, len(corpus), _BATCH), runs, strict=True):
+        likeness = _likeness(run, forms).astype(np.float64)
+        overlap += likeness.T @ likeness
+        agreement += likeness.T @ np.eye(len(letters))[letter[start : start + _BATCH]]
+    overlap += _RIDGE * overlap.diagonal().mean() * np.eye(count)
+    votes = np.linalg.solve(overlap, agreement).astype(np.float32)
+    return AlignedObserver(settings, tuple(letters), forms, votes)
 
 
 def _likeness(seen: Shapes, forms: Shapes) -> Singles:
     likeness: Singles = np.exp(distances(seen, forms) / -_REACH)
     return likeness
-
-
-def _batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + _BATCH) for start in range(0, count, _BATCH))
