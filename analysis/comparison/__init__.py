@@ -1,0 +1,1 @@
+"""People against models: agreement, observer fits and their ranking."""
