@@ -1,5 +1,12 @@
-"""Commands."""
+"""`penup model`: BAP's tasks, and the checks of its prediction."""
 
 import typer
 
-app = typer.Typer()
+from penup.cli import model_checks, model_reading, model_writing
+
+app = typer.Typer(
+    help="The BAP model: read, write, copy, replicate the paper, sweep its open choices.",
+    no_args_is_help=True,
+)
+for module in (model_reading, model_writing, model_checks):
+    app.add_typer(module.app)

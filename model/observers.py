@@ -1,9 +1,11 @@
 """The one interface behind which every observer stands."""
 
+from pkgutil import resolve_name
 from typing import Protocol
 
+from penup.files.errors import UserError, listed
 from penup.protocols.model_settings import ModelSettings
-from penup.stimuli.trajectory import Corpus, Floats
+from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats
 
 BUILT_IN = {
     "bap": "penup.model.bap.reading:train",
@@ -14,7 +16,7 @@ BUILT_IN = {
 
 
 class Observer(Protocol):
-    """A reader of trajectories. It is not told the writer, and size and place mean nothing to it."""
+    """A reader of trajectories. It is not told the writer, and it ignores size and place."""
 
     @property
     def letters(self) -> tuple[str, ...]: ...
@@ -25,9 +27,37 @@ class Observer(Protocol):
 
 
 def train_observer(corpus: Corpus, settings: ModelSettings) -> Observer:
-    """Teach the observer that `settings` names from a corpus of labelled trajectories."""
-    from pkgutil import resolve_name
+    """Teach the observer that `settings` names from the labelled trajectories of a corpus."""
+    name = settings.observer
+    if name in BUILT_IN:
+        observer: Observer = resolve_name(BUILT_IN[name])(teachable(corpus), settings)
+        return observer
+    if ":" not in name:
+        raise UserError(
+            f"There is no observer '{name}'. Use one of {', '.join(BUILT_IN)}, "
+            "or name your own as module:function."
+        )
+    from penup.model.own_observer import train_own
 
-    train = resolve_name(BUILT_IN.get(settings.observer, settings.observer))
-    observer: Observer = train(corpus, settings)
-    return observer
+    return train_own(teachable(corpus), settings)
+
+
+def teachable(corpus: Corpus) -> Corpus:
+    """The traces that have a letter. Refuse a corpus from which nothing may be learned."""
+    labelled = corpus.letter != ""
+    if not len(corpus):
+        raise UserError("There is no trace to train the model on. Give it a larger corpus.")
+    if not labelled.any():
+        raise UserError("No training trace has a letter. Fill in the letter column.")
+    refuse_mixed(corpus.writers)
+    return corpus if labelled.all() else corpus.select(labelled)
+
+
+def refuse_mixed(writers: list[str]) -> None:
+    """Synthetic handwriting never pools with people's."""
+    synthetic = [name for name in writers if name.lower().startswith(SYNTHETIC)]
+    if 0 < len(synthetic) < len(writers):
+        raise UserError(
+            f"The training data mix recorded handwriting with synthetic ({listed(synthetic, 3)}). "
+            "Train on one kind only."
+        )

@@ -1,9 +1,11 @@
 """Settings of the model: those that the paper fixes, and each choice that it leaves open."""
 
+from collections.abc import Mapping
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import ValidationError, field_validator
 
+from penup.files.errors import UserError
 from penup.protocols.section import Section, ours, paper
 
 
@@ -60,6 +62,9 @@ class ModelSettings(Section):
     rescale_simulation: bool = ours(
         True, "Scale the simulated trajectory to 40 units again before it is read."
     )
+    sharp_writing: bool = ours(
+        True, "Write from barely smoothed tables. Those for reading give shaky letters."
+    )
 
     @field_validator("velocity_bins", "position_filter", "velocity_filter")
     @classmethod
@@ -67,3 +72,16 @@ class ModelSettings(Section):
         if size % 2 == 0:
             raise ValueError(f"must be odd, so that it has a middle. Use {size - 1} or {size + 1}")
         return size
+
+
+def with_changes(settings: ModelSettings, changes: Mapping[str, object]) -> ModelSettings:
+    """Settings with some values replaced and checked. A value may be text, as it was typed."""
+    if unknown := set(changes) - set(ModelSettings.model_fields):
+        names = ", ".join(ModelSettings.model_fields)
+        raise UserError(f"The model has no setting '{min(unknown)}'. Its settings are: {names}.")
+    try:
+        return ModelSettings.model_validate({**settings.model_dump(), **changes})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        raise UserError(f"{fault['loc'][0]} = {fault['input']} {problem}.") from None

@@ -1,6 +1,7 @@
 """The discrete via-points of the tables: 41 positions and 7 velocities in the paper."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +24,17 @@ def bin_counts(settings: ModelSettings) -> Ints:
 
 def to_bins(via: ViaPoints, settings: ModelSettings) -> Bins:
     """Each trajectory's first `max_via_points` via-points, in their nearest bins."""
-    rank = via.rank
-    read = rank < settings.max_via_points
-    owner = np.repeat(np.arange(len(via)), via.counts)
-    bins = np.full((len(via), settings.max_via_points, 4), ABSENT, dtype=np.int8)
-    bins[owner[read], rank[read]] = _nearest(via, settings)[read]
-    return bins
+    return padded(_nearest(via, settings), via, settings, ABSENT)
+
+
+def padded(
+    values: NDArray[Any], via: ViaPoints, settings: ModelSettings, fill: int
+) -> NDArray[Any]:
+    """Lay out a value of each via-point as `Bins` are, with one row for each trajectory."""
+    rows = np.full((len(via), settings.max_via_points, *values.shape[1:]), fill, values.dtype)
+    filled = np.arange(settings.max_via_points) < via.counts[:, None]
+    rows[filled] = values[via.rank < settings.max_via_points]
+    return rows
 
 
 def lengths_of(bins: Bins) -> Ints:

@@ -1,4 +1,12 @@
-"""The λ switches of Eq. 6. Each task is a choice of the terms that take part."""
+"""The λ switches of Eq. 6. Each task is a choice of the terms that take part.
+
+| Task                       | Switches set | Terms P(C | L W)          | Motor side's via-points |
+| reading (Eq. 22, 24-26)    | V            | seen                      |                         |
+| writing (Eq. 27)           | P            |                           | drawn                   |
+| copying a trajectory (32)  | V L P        | the same for every letter | seen                    |
+| copying a letter (33)      | V P          | seen                      | drawn                   |
+| with simulation (34)       | V L P S      | seen, and simulated       | seen                    |
+"""
 
 from dataclasses import replace
 from enum import Flag, auto
@@ -8,6 +16,7 @@ import numpy as np
 from penup.model.bap.bins import Bins, snap_to_bins, to_bins
 from penup.model.bap.generation import generate
 from penup.model.bap.via_points import ViaPoints, extract_via_points
+from penup.model.batches import batches
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus
 
@@ -26,14 +35,17 @@ class Switch(Flag):
 
 
 READING = Switch.V  # Eq. 22 and 24-26
-WRITING = Switch.P  # Eq. 27
-COPYING_TRAJECTORY = Switch.V | Switch.L | Switch.P  # Eq. 32
 COPYING_LETTER = Switch.V | Switch.P  # Eq. 33
 READING_WITH_SIMULATION = Switch.V | Switch.L | Switch.P | Switch.S  # Eq. 34
 
 
 def evidence(seen: Corpus, switches: Switch, settings: ModelSettings) -> list[Bins]:
     """The via-point sequences C for which a term P(C | L W) takes part."""
+    pieces = [_evidence(batch, switches, settings) for batch in batches(seen)]
+    return [np.concatenate(term) for term in zip(*pieces, strict=True)]
+
+
+def _evidence(seen: Corpus, switches: Switch, settings: ModelSettings) -> list[Bins]:
     via = extract_via_points(seen, settings)
     terms = [via] if Switch.V in switches else []
     if Switch.L | Switch.P | Switch.S in switches:

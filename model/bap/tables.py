@@ -20,10 +20,15 @@ Singles = NDArray[np.float32]
 Slots = NDArray[np.int32]
 
 
-def cells_used(sequences: list[Bins], settings: ModelSettings) -> Bools:
-    """Which cells (n, dimension, previous value, value) these sequences pass through."""
+def every_cell(settings: ModelSettings) -> Bools:
+    """All cells, indexed by via-point, dimension, previous value and value."""
     widest = bin_counts(settings).max()
-    used = np.zeros((settings.max_via_points, 4, widest, widest), dtype=bool)
+    return np.ones((settings.max_via_points, 4, widest, widest), dtype=bool)
+
+
+def cells_used(sequences: list[Bins], settings: ModelSettings) -> Bools:
+    """The cells through which these sequences pass."""
+    used = ~every_cell(settings)
     for bins in sequences:
         for n in range(settings.max_via_points):
             present = bins[:, n, 0] != ABSENT
@@ -40,8 +45,8 @@ class Tables:
     """For each cell, its row of `log_p`, or -1."""
     log_p: Singles
     """One row for each cell and one column for each hand."""
-    log_p_length: Floats
-    """One row for each number of via-points. Zero unless `count_term` is set."""
+    log_p_length: Floats | None
+    """One row for each number of via-points, where `count_term` is set."""
 
     @classmethod
     def count(
@@ -57,12 +62,16 @@ class Tables:
         totals += settings.pseudo_count * bin_counts(settings)[:, None, None]
         counts += settings.pseudo_count
         counts /= totals[np.nonzero(cells)[:3]]
-        return cls(slots, np.log(counts, out=counts), _length_law(learned, hand, hands, settings))
+        lengths = _length_law(learned, hand, hands, settings) if settings.count_term else None
+        return cls(slots, np.log(counts, out=counts), lengths)
 
-    def log_likelihood(self, bins: Bins) -> Floats:
-        """Eq. 4: log P(C | L W), with one row for each sequence and one column for each hand."""
-        total = self.log_p_length[lengths_of(bins)]
-        _add_terms(bins, self.slots, self.log_p, total)
+    def log_product(self, terms: list[Bins]) -> Floats:
+        """Eq. 4, multiplied over the terms, with trials in rows and hands in columns."""
+        total = np.zeros((len(terms[0]), self.log_p.shape[1]))
+        for bins in terms:
+            _add_chains(bins, self.slots, self.log_p, total)
+            if self.log_p_length is not None:
+                total += self.log_p_length[lengths_of(bins)]
         return total
 
 
@@ -80,11 +89,10 @@ def _filters(settings: ModelSettings) -> tuple[Floats, Ints]:
 
 def _length_law(learned: Bins, hand: Ints, hands: int, settings: ModelSettings) -> Floats:
     counts = np.zeros((settings.max_via_points + 1, hands))
-    if not settings.count_term:
-        return counts
     np.add.at(counts, (lengths_of(learned), hand), 1)
     counts += settings.pseudo_count
-    return np.log(counts / counts[1:].sum(axis=0))
+    law: Floats = np.log(counts / counts[1:].sum(axis=0))
+    return law
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
@@ -118,7 +126,7 @@ def _count(
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def _add_terms(bins: Bins, slots: Slots, log_p: Singles, total: Floats) -> None:
+def _add_chains(bins: Bins, slots: Slots, log_p: Singles, total: Floats) -> None:
     for sequence in range(len(bins)):
         for n in range(bins.shape[1]):
             if bins[sequence, n, 0] == ABSENT:

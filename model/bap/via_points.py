@@ -56,8 +56,7 @@ class ViaPoints:
     def keep(self, kept: Bools) -> Self:
         """The same trajectories with only some of their via-points."""
         offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
-        columns = (v[kept] for v in (self.t, self.x, self.y, self.vx, self.vy))
-        t, x, y, vx, vy = columns
+        t, x, y, vx, vy = (v[kept] for v in (self.t, self.x, self.y, self.vx, self.vy))
         return type(self)(offsets, t, x, y, vx, vy, self.before_gap[kept])
 
 
