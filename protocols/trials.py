@@ -1,10 +1,12 @@
 """The trial row, which participants, simulated participants and the model all give."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from penup.files.cells import to_flags
+from penup.files.cells import refuse_cells, to_flags
+from penup.files.errors import UserError, listed
 from penup.files.tables import read_table
 
 SOURCES = ("human", "simulated", "model")
@@ -43,11 +45,61 @@ _NUMBERS = (
     *("trial", "block", "exposure", "gap_start", "gap_end", "duration_s", "rt"),
     *("sitting", "onset_s", "shown_s", "dropped_frames"),
 )
+_LOWER_CASE = ("source", "difficulty", "condition", "order", "letter", "response")
+_LONGEST_RT_S = 100.0
+"""Ours: a median above this is in milliseconds."""
 
 
 def read_trials(path: Path, *, appended: bool = False) -> pd.DataFrame:
-    """Read a trial table. The index is each row's line in the file."""
+    """Read and check a trial table. The index is each row's line in the file.
+
+    Levels come back in lower case. A table with no `source` is taken to be of people.
+    """
     table = read_table(path, _REQUIRED, _NUMBERS, appended=appended)
     flags = {name: to_flags(path, table[name], missing_ok=True) for name in _FLAGS if name in table}
     table = table.assign(correct=to_flags(path, table["correct"]).astype(int), **flags)
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+    table = table.assign(**{name: _text(table[name]) for name in table.select_dtypes("category")})
+    if "source" not in table:
+        table["source"] = "human"
+    for name in ("participant", "difficulty", "condition"):
+        refuse_cells(path, table[name], (table[name] == "").to_numpy(), "is empty. Fill it in.")
+    require_levels(path, table["source"], SOURCES, "penup")
+    _refuse_repeats(path, table)
+    if "rt" in table and len(times := table["rt"].dropna()) and times.median() > _LONGEST_RT_S:
+        problem = "seems to be in milliseconds. Divide the column by 1000: rt is in seconds."
+        refuse_cells(path, times, (times > _LONGEST_RT_S).to_numpy(), problem)
+    return table
+
+
+def require_levels(path: Path, cells: pd.Series, levels: Sequence[str], owner: str) -> None:
+    """Refuse the first row whose level is not one of `owner`'s."""
+    problem = f"is not one that {owner} has. Use {listed(levels)}."
+    refuse_cells(path, cells, ~cells.isin(levels).to_numpy(), problem)
+
+
+def _text(cells: pd.Series) -> pd.Series:
+    """Plain text, with R's NA as empty, and one spelling of names that differ only in case."""
+    words = cells.cat.categories.tolist()
+    if cells.name == "participant":  # here NA may be someone's initials
+        spellings: dict[str, str] = {}
+        words = [spellings.setdefault(word.casefold(), word) for word in words]
+    else:
+        words = ["" if word == "NA" else word for word in words]
+    if cells.name in _LOWER_CASE:
+        words = [word.lower() for word in words]
+    text = pd.array(words, dtype=str).take(cells.cat.codes.to_numpy())
+    return pd.Series(text, cells.index, name=cells.name)
+
+
+def _refuse_repeats(path: Path, table: pd.DataFrame) -> None:
+    if "trial" not in table:
+        return
+    keys = table.loc[table["trial"].notna(), ["participant", "source", "trial"]]
+    if (repeated := keys.duplicated()).any():
+        line = repeated.idxmax()
+        participant, source, trial = keys.loc[line]
+        first = (keys == keys.loc[line]).all(axis=1).idxmax()
+        raise UserError(
+            f"{path}, line {line}: trial {trial:g} of participant '{participant}' ({source}) "
+            f"repeats line {first}. Delete one, or number the trials through the whole session."
+        )

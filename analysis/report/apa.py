@@ -1,0 +1,65 @@
+"""Numbers as APA style writes them. One that does not exist is a dash."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+DASH = "—"
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    if value is None or pd.isna(value):
+        return DASH
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def bounded(value: float | None, digits: int = 3) -> str:
+    """A statistic that cannot pass 1 has no leading zero."""
+    return number(value, digits).replace("0.", ".", 1)
+
+
+def whole(value: float | None) -> str:
+    return number(value, 0)
+
+
+def percent(share: float | None) -> str:
+    return number(None if share is None else 100 * share, 1)
+
+
+def degrees_of_freedom(df: float | None) -> str:
+    return number(df).removesuffix(".00")
+
+
+def p_value(p: float | None) -> str:
+    if p is not None and (p < 0.001 or p > 0.999):
+        return "< .001" if p < 0.001 else "> .999"
+    return bounded(p)
+
+
+def p_is(p: float | None) -> str:
+    text = p_value(p)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def interval(test: Mapping[str, Any], scale: float = 1, digits: int = 2) -> str:
+    ends = test["ci95_low"], test["ci95_high"]
+    if any(map(pd.isna, ends)):
+        return DASH
+    return f"[{', '.join(number(scale * end, digits) for end in ends)}]"
+
+
+def bayes_factor(value: float | None) -> str:
+    return "> 10,000" if value is not None and value > 1e4 else number(value)
+
+
+def term(name: str) -> str:
+    return name.replace(":", " × ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def source_name(source: str) -> str:
+    return {"human": "Participants", "simulated": "Simulated participants"}.get(source, "Model")

@@ -1,0 +1,219 @@
+"""Methods and Results paragraphs, filled from the protocol and the numbers, to adapt for a paper."""
+
+from collections.abc import Iterable, Iterator
+
+from penup.analysis.dataset import Dataset
+from penup.analysis.report import apa
+from penup.analysis.report.tables import UNITS, Row
+from penup.protocols.protocol import Protocol
+
+_TASKS = {
+    "rest": "at rest",
+    "squeeze": "while squeezing a ball with the writing hand",
+    "paced_squeeze": "while squeezing a ball with the writing hand, in time with a metronome",
+    "tap": "while tapping keys with the writing hand",
+    "foot": "while tapping a foot",
+    "other_hand": "while doing a task with the other hand",
+}
+_PLACEMENTS = {
+    "halves": "inside the first or the second half, equally often",
+    "first": "inside the first half",
+    "second": "inside the second half",
+    "anywhere": "anywhere in the letter",
+}
+
+
+def _and(words: Iterable[str], last: str = "and") -> str:
+    *most, final = words
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def methods_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
+    if dataset.study is None:
+        plan = dataset.plan
+        yield (
+            f"The design crossed difficulty ({', '.join(plan.difficulties)}) with condition "
+            f"({', '.join(plan.conditions)}) within participants. No trial was excluded."
+        )
+    else:
+        protocol = dataset.study.protocol
+        yield " ".join([*_stimuli(dataset, protocol), *_procedure(dataset, protocol)])
+        yield " ".join([*_exclusions(dataset), _model(dataset, protocol)])
+    if not results["primary"]["not_tested"]:
+        yield _analysis(dataset, results)
+
+
+def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
+    stimuli, gap = protocol.stimuli, protocol.gap
+    who = "simulated participant" if dataset.simulated else "participant"
+    people = len(dataset.sessions) + sum(
+        len(e.participants) for e in dataset.exclusions if e.rule.endswith(".csv")
+    )
+    size = "" if stimuli.size == "equalised" else "a median of "
+    duration = (
+        f"for {stimuli.duration_s:g} s"
+        if stimuli.duration == "equalised"
+        else f"at {stimuli.speed:g} times the speed of writing"
+    )
+    kind = "synthetic" if "synthetic stimuli" in dataset.labels else "handwritten"
+    yield (
+        f"In all, {apa.counted(people, who)} named {kind} letters from a set of "
+        f"{dataset.plan.letters}. Each letter spanned {size}{stimuli.size_deg:g}° and was traced "
+        f"{duration} by a white dot of {stimuli.dot_deg:g}° on black, which left no mark."
+    )
+    sizes = _and((f"{100 * rule.fraction:g}%" for rule in gap.rules), "or")
+    yield (
+        f"Letters were complete, or had a gap: the dot was invisible for {sizes} of the duration, "
+        f"in one run {_PLACEMENTS[gap.placement]}, sparing the first and last "
+        f"{100 * gap.protected:g}%."
+    )
+    if stimuli.reversed:
+        yield "Every item was also played backwards."
+
+
+def _procedure(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
+    tasks = _and(f"{_TASKS[task]} ({name})" for name, task in protocol.conditions.items())
+    planned = max(session.record["planned_trials"] for session in dataset.sessions)
+    yield (
+        f"They were read {tasks}, in {apa.counted(protocol.design.blocks_per_condition, 'block')} "
+        f"of each condition, in an order counterbalanced across participants, for {planned} trials."
+    )
+    if not dataset.simulated:
+        yield (
+            f"After {protocol.session.fixation_s:g} s of fixation and the letter, participants had "
+            f"{protocol.session.deadline_s:g} s to type it. A timeout counted as an error."
+        )
+
+
+def _exclusions(dataset: Dataset) -> Iterator[str]:
+    by_hand = [e for e in dataset.exclusions if e.rule.endswith(".csv")]
+    rules = [e for e in dataset.exclusions if e not in by_hand]
+    if by_hand:
+        yield f"The experimenter set aside {apa.counted(len(by_hand), 'participant')}."
+    counts = (
+        f"{e.description} ({len(e.participants) if e.rule.startswith('least') else e.trials})"
+        for e in rules
+    )
+    kept = dataset.trials[dataset.trials["source"] != "model"]
+    yield (
+        f"The protocol excluded {_and(counts)}. That left {apa.counted(len(kept), 'trial')} from "
+        f"{apa.counted(kept['participant'].nunique(), 'participant')}."
+    )
+
+
+def _model(dataset: Dataset, protocol: Protocol) -> str:
+    model = protocol.model
+    observer = "the BAP model (Gilet et al., 2011)" if model.observer == "bap" else model.observer
+    rule = "drawn from its posterior" if model.response_rule == "sample" else "its best guess"
+    return (
+        f"Each participant's trials were also answered by a twin, {observer}, from the same frames: "
+        f"without motor simulation in the {_and(protocol.motor_conditions)} blocks, and with it "
+        f"otherwise. Its answer was {rule} ({'; '.join(dataset.labels)})."
+    )
+
+
+def _analysis(dataset: Dataset, results: Row) -> str:
+    settings = dataset.plan.settings
+    effects = ["an intercept and all slopes by participant"]
+    if "letter|(Intercept)" in results["primary"]["logistic"]["random"]:
+        effects.append("an intercept and a difficulty slope by letter")
+    if results["primary"]["items"]:
+        effects.append("an intercept and a condition slope by item")
+    return (
+        "The primary test was a likelihood-ratio test of the difficulty × condition interaction in "
+        f"a logistic mixed model (Laplace approximation; α = {apa.bounded(settings.alpha).rstrip('0')}), "
+        f"with uncorrelated random effects: {_and(effects)}. A conclusion had to hold too with a "
+        f"guessing rate of 1/{dataset.plan.letters} and a free lapse rate in each condition. The "
+        f"smallest effect of interest was {settings.smallest_effect_log_odds:g} log-odds. Cell "
+        "means also entered type III repeated-measures ANOVAs, with the Greenhouse-Geisser "
+        "correction where a factor had more than two levels. Bayes factors used a Cauchy prior "
+        f"with scale 0.707. Analyses used penup {results['penup']}."
+    )
+
+
+def results_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
+    for source, own in results["by_source"].items():
+        sentences = [_means(source, own), *_anova(own, "accuracy"), *_contrasts(dataset, own)]
+        if source == dataset.sources[0] and source != "model":
+            sentences += [*_anova(own, "rt"), *_primary(results)]
+        yield " ".join(sentences)
+    if differences := list(_differences(dataset, results)):
+        yield " ".join(differences)
+
+
+def _means(source: str, own: Row) -> str:
+    cells = (
+        f"{apa.percent(cell['mean'])}% ({cell['difficulty']}, {cell['condition']})"
+        for cell in own["cells"]["accuracy"]
+        if cell["n"]
+    )
+    who = "model's" if source == "model" else f"{apa.source_name(source).lower()}'"
+    return f"The {who} mean accuracy was {_and(cells)}."
+
+
+def _f_test(effect: Row) -> str:
+    epsilon = effect["gg_epsilon"] or 1
+    dfs = ", ".join(apa.degrees_of_freedom(epsilon * effect[df]) for df in ("df1", "df2"))
+    p = effect["p_gg"] if effect["gg_epsilon"] else effect["p"]
+    size = apa.bounded(effect["partial_eta2"], 2)
+    return f"F({dfs}) = {apa.number(effect['F'])}, {apa.p_is(p)}, η²p = {size}"
+
+
+def _anova(own: Row, measure: str) -> Iterator[str]:
+    effects = (own["anova"][measure] or {}).get("effects", {})
+    tests = [f"for {apa.term(n)}, {_f_test(e)}" for n, e in effects.items() if e["F"] is not None]
+    if tests:
+        yield f"The ANOVA on {UNITS[measure][2]} gave, {'; '.join(tests)}."
+
+
+def _t_test(test: Row) -> str:
+    text = (
+        f"{apa.percent(test['mean'])} percentage points, 95% CI {apa.interval(test, 100, 1)}, "
+        f"t({apa.degrees_of_freedom(test['df'])}) = {apa.number(test['t'])}, {apa.p_is(test['p'])}"
+    )
+    if "dz" not in test:
+        return text
+    bayes = f"BF₁₀ = {apa.bayes_factor(test['bf10'])}".replace("= >", ">")
+    return f"{text}, dz = {apa.number(test['dz'])}, {bayes}"
+
+
+def _primary_tests(dataset: Dataset, results: Row, group: str) -> Iterator[tuple[str, str]]:
+    plan = dataset.plan
+    tests = results["by_conditions"].get(f"{plan.motor} - {plan.baseline}")
+    for level, groups in tests["contrast"]["accuracy"].items() if tests else ():
+        if level in plan.gaps and groups[group]["t"] is not None:
+            yield f"({plan.motor} − {plan.baseline}, {level} − complete)", _t_test(groups[group])
+
+
+def _contrasts(dataset: Dataset, own: Row) -> Iterator[str]:
+    for name, test in _primary_tests(dataset, own, "all"):
+        yield f"The interaction contrast {name} was {test}."
+
+
+def _differences(dataset: Dataset, results: Row) -> Iterator[str]:
+    if "sources" not in results:
+        return
+    first, second = results["sources"]
+    effect = results["anova"]["accuracy"]["effects"].get("source:difficulty:condition")
+    if effect and effect["F"] is not None:
+        yield (
+            f"With source as a {results['source_factor']} factor, source × difficulty × condition "
+            f"gave {_f_test(effect)}."
+        )
+    for name, test in _primary_tests(dataset, results, "difference"):
+        yield f"The {second} interaction {name} less the {first} one was {test}."
+
+
+def _primary(results: Row) -> Iterator[str]:
+    if not results["primary"]["not_tested"]:
+        logistic, lapses = (results["primary"][name] for name in ("logistic", "with_lapses"))
+        equivalence = results["equivalence"]
+        yield (
+            f"In the mixed model the interaction was b = {apa.number(logistic['estimate'])}, 95% CI "
+            f"{apa.interval(logistic)}, χ²(1) = {apa.number(logistic['chisq'])}, "
+            f"{apa.p_is(logistic['p'])}, and with guesses and lapses b = "
+            f"{apa.number(lapses['estimate'])}, {apa.p_is(lapses['p'])}. It was "
+            f"{'' if equivalence['equivalent'] else 'not '}shown to lie within "
+            f"±{equivalence['smallest_effect_log_odds']:g} log-odds, {apa.p_is(equivalence['p'])}."
+        )
+    yield results["verdict_text"][0]

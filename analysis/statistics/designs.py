@@ -1,0 +1,57 @@
+"""Trials as the counts and coded terms of a mixed model."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from penup.analysis.statistics.laplace import Model
+from penup.analysis.statistics.random_effects import Grouping, RandomEffects
+from penup.stimuli.trajectory import Floats
+
+INTERCEPT = "(Intercept)"
+Terms = dict[str, Floats]
+
+
+def pooled_counts(trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Trials that agree in all `keys` share one likelihood term, which makes fits faster."""
+    groups = trials.groupby([key for key in keys if key in trials], sort=False, observed=True)
+    return groups["correct"].agg(correct="sum", trials="size").reset_index()
+
+
+def coded(cells: pd.Series, levels: Sequence[str]) -> Terms:
+    """Centred indicators, each comparing a level with the first. Two levels are coded ±0.5."""
+    names = [str(cells.name)] if len(levels) == 2 else levels[1:]
+    return {
+        name: (cells == level).to_numpy() - 1 / len(levels)
+        for name, level in zip(names, levels[1:], strict=True)
+    }
+
+
+def interactions(*factors: Terms) -> Terms:
+    return {
+        ":".join(name for name, _ in parts): np.prod([column for _, column in parts], axis=0)
+        for parts in product(*(factor.items() for factor in factors))
+    }
+
+
+def binomial_model(counts: pd.DataFrame, fixed: Terms, slopes: Mapping[str, Terms]) -> Model:
+    """A logit model with an intercept, which also varies with each column named in `slopes`.
+
+    A column that the table lacks, or that never varies, gets no random effects.
+    """
+    intercept = {INTERCEPT: np.ones(len(counts))}
+    groupings = [
+        Grouping(name, counts[name].factorize()[0], intercept | terms)
+        for name, terms in slopes.items()
+        if name in counts and counts[name].nunique() > 1
+    ]
+    return Model(
+        correct=counts["correct"].to_numpy(float),
+        trials=counts["trials"].to_numpy(float),
+        terms=[INTERCEPT, *fixed],
+        x=np.column_stack([*intercept.values(), *fixed.values()]),
+        effects=RandomEffects(groupings),
+        lapsing=np.empty((len(counts), 0)),
+    )
