@@ -63,6 +63,7 @@ AMBIGUOUS = (
     Letter("A6", (_H, _MIDDLE), (_V, _END)),  # ⊥
 )
 TEST_LETTERS = NORMALS + AMBIGUOUS + EXCEPTIONS
+TRAINED_ORDERS = frozenset(letter.order for letter in PHASE_ONE + EXCEPTIONS)
 
 
 @cache

@@ -38,7 +38,7 @@ WEIGHTS = _OUTPUT_BIAS + OUTPUTS
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """Figures as the network meets them: `inputs[pattern, cell]`, `targets[pattern, step, unit]`."""
+    """Figures for the network: `inputs[pattern, cell]` and `targets[pattern, step, unit]`."""
 
     inputs: Floats
     targets: Floats
@@ -79,7 +79,7 @@ def train_epoch(weights: Floats, change: Floats, patterns: Patterns, turns: Ints
     _learn(weights, change, patterns.inputs, patterns.targets, turns, *scratch)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def _forward(weights: Floats, cells: Floats, hidden: Floats, outputs: Floats) -> None:
     for unit in range(HIDDEN):
         hidden[0, unit] = weights[_HIDDEN_BIAS + unit]
@@ -102,13 +102,13 @@ def _forward(weights: Floats, cells: Floats, hidden: Floats, outputs: Floats) ->
             outputs[step, out] = 1 / (1 + math.exp(-net))
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _forward_all(weights: Floats, inputs: Floats, hidden: Floats, outputs: Floats) -> None:
     for pattern in range(len(inputs)):
         _forward(weights, inputs[pattern], hidden[pattern], outputs[pattern])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _backward(
     weights: Floats,
     targets: Floats,
@@ -131,7 +131,7 @@ def _backward(
             hidden_delta[step, unit] = error * hidden[step, unit] * (1 - hidden[step, unit])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _add_descent(
     change: Floats,
     cells: Floats,
@@ -160,7 +160,7 @@ def _add_descent(
             change[_OUTPUT_BIAS + out] += LEARNING_RATE * output_delta[step, out]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _learn(
     weights: Floats,
     change: Floats,

@@ -11,7 +11,7 @@ from penup.model.strokes.letters import AMBIGUOUS, EXCEPTIONS, NORMALS, RULES, L
 from penup.model.strokes.network import HIDDEN, Patterns, activations
 from penup.model.strokes.responses import Response, respond
 from penup.model.strokes.training import PHASES, Run
-from penup.stimuli.trajectory import Floats, Ints
+from penup.stimuli.trajectory import Bools, Floats, Ints
 
 NO_RULE = "none"
 
@@ -110,10 +110,21 @@ def _summary(scores: list[dict[str, Any]], phase: str) -> dict[str, Any]:
         "sd": {name: np.std(v, ddof=1) if len(v) > 1 else np.nan for name, v in values.items()},
         "range": {name: (min(v), max(v)) for name, v in values.items() if v},
         "published": PUBLISHED[phase],
+        "differs": [
+            name for name, span in PUBLISHED[phase].items() if _differ(values[name], *span)
+        ],
         "rules": {rule: rules.count(rule) for rule in (*RULES, NO_RULE)},
         "runs": scores,
     }
 
 
-def _percent(hits: Any) -> float:
+def _differ(values: list[float], low: float, high: float) -> bool:
+    """Whether our mean lies over two standard errors outside the published range."""
+    if len(values) < 2:
+        return False
+    margin = 2 * np.std(values, ddof=1) / np.sqrt(len(values))
+    return not low - margin <= np.mean(values) <= high + margin
+
+
+def _percent(hits: Bools) -> float:
     return float(100 * np.mean(hits)) if len(hits) else np.nan

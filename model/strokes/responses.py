@@ -45,7 +45,7 @@ def classify(outputs: Floats, targets: Floats) -> Ints:
     """
     on = outputs >= THRESHOLD
     same, backward = ((on == wanted).all(axis=(1, 2)) for wanted in (targets, targets[:, ::-1]))
-    return same.astype(np.int64) - backward
+    return np.select([same, backward], [Response.SAME, Response.REVERSED], Response.NONE)
 
 
 def respond(weights: Floats, figures: Sequence[Figure]) -> Ints:

@@ -18,7 +18,8 @@ TEST_EXEMPLARS = 6  # the paper's, for each test letter
 PROBE_EXEMPLARS = 3  # the paper's Table 2 and Figure 4, though its text says six
 EPOCHS = 500  # ours: the generalisation error is nearly always lowest within the first 100
 
-PHASES = {"phase1": PHASE_ONE, "phase2": EXCEPTIONS}
+Curriculum = Mapping[str, Sequence[Letter]]
+PHASES: Curriculum = {"phase1": PHASE_ONE, "phase2": EXCEPTIONS}
 """The letters that each phase adds."""
 
 
@@ -40,28 +41,28 @@ class Run:
     test: Mapping[Letter, Sequence[Figure]]
 
 
-def train_runs(rng: Generator, count: int = RUNS) -> list[Run]:
+def train_runs(rng: Generator, count: int = RUNS, curriculum: Curriculum = PHASES) -> list[Run]:
     """Train on every core. Each run has its own stream, so the cores do not change the result."""
     work = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
-    runs = work(delayed(train_run)(stream) for stream in rng.spawn(count))
+    runs = work(delayed(train_run)(stream, curriculum) for stream in rng.spawn(count))
     return list(track(runs, "Training the networks", count))
 
 
-def train_run(rng: Generator) -> Run:
+def train_run(rng: Generator, curriculum: Curriculum = PHASES) -> Run:
     """Phase two goes on from phase one's best weights, and adds to its halves."""
     weights = initial_weights(rng)
     training: tuple[Figure, ...] = ()
     generalisation: tuple[Figure, ...] = ()
     probe: tuple[Figure, ...] = ()
     phases = {}
-    for phase, letters in PHASES.items():
+    for phase, letters in curriculum.items():
         added = [figure for letter in letters for figure in exemplars(letter)]
         shuffled = _draw(added, len(added), rng)
         training += shuffled[::2]
         generalisation += shuffled[1::2]
         for letter in letters:
-            learnt = set(exemplars(letter)).intersection(training)
-            probe += _draw([one for one in training if one in learnt], PROBE_EXEMPLARS, rng)
+            own = set(exemplars(letter))
+            probe += _draw([one for one in training if one in own], PROBE_EXEMPLARS, rng)
         weights, errors = train(weights, Patterns.of(training), Patterns.of(generalisation), rng)
         phases[phase] = Network(weights, errors, training, generalisation, probe)
     return Run(phases, _test_set(set(training), rng))
