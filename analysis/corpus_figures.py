@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -35,9 +36,10 @@ def via_point_sheet(corpus: Corpus, title: str, captions: Sequence[str]) -> Figu
 
 
 def speed_profile(trace: Trajectory) -> Floats:
-    """Speed in letter sizes a second, over equal shares of the duration. NaN where the pen is up."""
+    """Letter sizes a second, over equal shares of the duration. NaN where the pen is up."""
     x, y = positions_at(trace, np.linspace(trace.t[0], trace.t[-1], _STEPS + 1))
-    return np.hypot(np.diff(x), np.diff(y)) * _STEPS / (trace.size * trace.duration_s or 1)
+    steps: Floats = np.hypot(np.diff(x), np.diff(y))
+    return steps * _STEPS / (trace.size * trace.duration_s or 1)
 
 
 def speed_profiles(corpus: Corpus, modelled: Bools, name: str) -> Figure:
@@ -53,7 +55,7 @@ def speed_profiles(corpus: Corpus, modelled: Bools, name: str) -> Figure:
         axes = figure.add_subplot(rows, columns, place + 1, xlim=(0, 1), ylim=(0, top))
         lines = [np.column_stack([_MIDDLES, speed]) for speed in speeds]
         axes.add_collection(LineCollection(lines, colors=COLOURS[-1], linewidths=0.5, alpha=0.6))
-        axes.plot(_MIDDLES, np.ma.median(np.ma.masked_invalid(speeds), axis=0), color=COLOURS[0])
+        axes.plot(_MIDDLES, pd.DataFrame(speeds).median(), color=COLOURS[0])
         axes.text(0.03, 0.97, _label(letter or UNKNOWN), va="top", transform=axes.transAxes)
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_xticks([0, 1] if place + columns >= len(shown) else [])

@@ -24,7 +24,7 @@ PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], i
 
 
 def cases(traces: int) -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
-    """Synthetic letters of 80 points, saved in four ways, each with pandas' options for it."""
+    """Synthetic letters of 80 points, saved in several ways, each with pandas' options for it."""
     clean = points_of(writers_corpus(10, traces // 220, np.random.default_rng(0)))
     clean = clean.astype({"pen_down": int})
     coarse = clean.assign(t=(clean["t"] * 1000 // 16 * 16).astype(int))
@@ -33,6 +33,7 @@ def cases(traces: int) -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
         "decimal commas": (clean, {"sep": ";", "decimal": ","}),
         "ms, repeated stamps": (coarse, {}),
         "no timing": (clean.drop(columns="t"), {}),
+        "no timing, 40 points": (clean.drop(columns="t")[::2], {}),
     }
 
 

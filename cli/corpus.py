@@ -56,7 +56,7 @@ def import_corpus(
         typer.Option(
             "--format",
             metavar="NAME",
-            help="table, inkml, unipen, svc, txyp or mat, if a file's name and content do not tell.",
+            help="table, inkml, unipen, svc, txyp or mat, if it is not found by itself.",
         ),
     ] = None,
     overwrite: Annotated[

@@ -17,6 +17,7 @@ MISSING = ("", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "
 _YES = ("1", "true", "t", "yes", "y", "vrai", "oui", "wahr", "ja")
 _NO = ("0", "false", "f", "no", "n", "faux", "non", "falsch", "nein")
 _FLAGS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
+_JUDGED_ROWS = 20_000
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
@@ -28,7 +29,7 @@ def as_text(cell: str) -> str:
 
 def from_text(cell: str) -> str:
     """A cell's text, less its padding and the apostrophe that `as_text` adds."""
-    cell = cell.strip()
+    cell = cell.strip().replace("\xa0", " ")
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -65,6 +66,26 @@ def to_numbers(path: Path, cells: pd.Series, separator: str) -> NDArray[np.float
     return np.asarray(pc.cast(text, pa.float64()), dtype=np.float64)
 
 
+def check_numbers(path: Path, cells: pd.Series) -> None:
+    """Refuse infinities, and whole numbers whose thousands separator passed for a decimal mark."""
+    values = cells.to_numpy()
+    refuse_cells(path, cells, np.isinf(values), "is not a finite number.")
+    # 850 beside 1.234 and 2.107, with nothing between them, is 850 beside 1234 and 2107.
+    sizes = np.abs(values[:_JUDGED_ROWS])
+    split = sizes % 1 > 0
+    if not split.any() or sizes[split].min() < 1 or np.nanmax(sizes) >= 1000:
+        return
+    three_decimals = np.allclose(sizes[split], sizes[split].round(3), rtol=0, atol=1e-9)
+    hundreds = sizes[sizes >= max(100, 10 * sizes[split].max())]
+    # One such value is more likely a code, such as 999 for no answer.
+    if three_decimals and len(set(hundreds)) > 1:
+        problem = (
+            f"stands among whole numbers such as {hundreds[0]:g}, so it may have a thousands "
+            "separator. Save the column without thousands separators."
+        )
+        refuse_cells(path, cells, split, problem)
+
+
 def to_flags(path: Path, cells: pd.Series, *, missing_ok: bool = False) -> NDArray[np.float32]:
     """Read a text column of yes or no (1, TRUE, vrai, ja and so on) as 1 or 0. Missing is NaN."""
     words = cells.cat.categories
@@ -72,4 +93,5 @@ def to_flags(path: Path, cells: pd.Series, *, missing_ok: bool = False) -> NDArr
     unknown = np.isnan(values) & ~(missing_ok & words.isin(MISSING))
     codes = cells.cat.codes.to_numpy()
     refuse_cells(path, cells, unknown[codes], "is not a yes or no. Write 1 or 0, TRUE or FALSE.")
-    return np.array(values, dtype=np.float32)[codes]
+    flags: NDArray[np.float32] = np.array(values, dtype=np.float32)[codes]
+    return flags

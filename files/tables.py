@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from penup.files.cells import MISSING, from_text, refuse_cells, to_numbers
+from penup.files.cells import MISSING, check_numbers, from_text, to_numbers
 from penup.files.errors import UserError, listed
 from penup.files.text import check_size, open_text
 from penup.files.workbooks import WORKBOOK_ENDINGS, sheets_as_text
@@ -72,8 +72,8 @@ def read_table(
     table = pd.DataFrame(columns, copy=False)
     table.index += header.line + 1
     table = _without_padding(table)
-    for name in set(numbers) & set(table):
-        refuse_cells(path, table[name], np.isinf(table[name].to_numpy()), "is not a finite number.")
+    for name in sorted(set(numbers) & set(table)):
+        check_numbers(path, table[name])
     if synonyms:
         table.attrs["titles"] = dict(zip(header.names, header.titles, strict=True))
     return table

@@ -59,14 +59,15 @@ def rising_times(points: pd.DataFrame, x: Floats, y: Floats, offsets: Ints, path
 
 
 def _refuse_other_units(points: pd.DataFrame, t: Floats, offsets: Ints, path: Path) -> None:
-    for index in np.flatnonzero(durations(t, offsets) >= _LONGEST_LETTER_S):
+    spans = durations(t, offsets)
+    for index in np.flatnonzero(spans >= _LONGEST_LETTER_S):
         start, times = offsets[index], t[offsets[index] : offsets[index + 1]]
         if (step := usual_step(times)) >= _LONGEST_STEP_S:
             raise UserError(
-                f"{path}, line {points.index[start]}: sample '{points['sample'].iloc[start]}' would "
-                f"last {np.nanmax(times) - np.nanmin(times):,.0f} s, with a point every {step:g} s, "
-                "so its t is not in seconds. Convert it with penup corpus import: --time-unit ms "
-                "for milliseconds, or --rate HZ if t counts points."
+                f"{path}, line {points.index[start]}: sample '{points['sample'].iloc[start]}' "
+                f"would last {spans[index]:,.0f} s, with a point every {step:g} s, so its t is not "
+                "in seconds. Convert it with penup corpus import: --time-unit ms for "
+                "milliseconds, or --rate HZ if t counts points."
             )
 
 

@@ -90,10 +90,14 @@ def _labels(points: pd.DataFrame, name: str, offsets: Ints, path: Path) -> Label
         return np.full(len(offsets) - 1, "", dtype=object)
     codes = points[name].cat.codes.to_numpy()
     changed = codes != np.repeat(codes[offsets[:-1]], np.diff(offsets))
-    problem = "differs from the earlier rows of its sample. Give each trace its own sample name."
+    earlier = points[name].iloc[np.argmax(changed) - 1]
+    problem = (
+        f"differs from '{earlier}' in the row before, of the same sample. Correct it, or give "
+        "each trace its own sample name."
+    )
     refuse_cells(path, points[name], changed, problem)
-    words: Labels = np.array(points[name].cat.categories, dtype=object)
-    return words[codes[offsets[:-1]]]
+    labels: Labels = np.array(points[name].cat.categories, dtype=object)[codes[offsets[:-1]]]
+    return labels
 
 
 def spelled_alike(letter: Labels) -> Labels:

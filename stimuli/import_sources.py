@@ -17,6 +17,7 @@ from penup.stimuli.formats.detect import FORMATS, format_of
 MAX_ARCHIVE_BYTES = 2**30
 """Ours, for an archive both packed and unpacked: a hundred times the public sets."""
 
+_DOCUMENTATION = re.compile(r"(?i)^(readme|licen[cs]e)|\.(names|md|html?)$")
 _FIELDS = ("letter", "writer", "sample")
 
 
@@ -31,7 +32,7 @@ class Source:
 
 @contextmanager
 def find_sources(
-    paths: Sequence[Path], out: Path, file_format: str | None
+    paths: Sequence[Path], out: Path, file_format: str | None, members: str
 ) -> Iterator[tuple[list[Source], list[Path]]]:
     """The handwriting files, each once, and the other files of folders and archives."""
     sources: dict[Path, Source] = {}
@@ -49,7 +50,8 @@ def find_sources(
                 name, found = path / file.relative_to(folder), None
                 with suppress(UserError):  # a picture or a PDF
                     found = file_format or format_of(file)
-                if found and file.resolve() != out.resolve():
+                wanted = file.match(members) and not _DOCUMENTATION.search(file.name)
+                if found and wanted and file.resolve() != out.resolve():
                     sources[file.resolve()] = Source(file, name, found)
                 else:
                     skipped.append(name)
@@ -75,7 +77,7 @@ def _unpacked(path: Path, folder: Path) -> Path:
             archive.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise UserError(
-            f"{path} is not a whole zip archive, or it has a password. Fetch it again, or unpack it."
+            f"{path} is not a whole zip archive, or it has a password. Fetch or pack it again."
         ) from None
     return folder
 
@@ -104,8 +106,8 @@ def labels_in_name(path: Path, pattern: str) -> dict[str, str]:
     fields = [field.lower() for field in pieces[1::2]]
     if not fields or len(set(fields) & set(_FIELDS)) < len(fields):
         raise UserError(
-            f"--pattern {pattern} must have {{letter}}, {{writer}} or {{sample}}, each at most once. "
-            'Use * for any other text, and quote it all: --pattern "{writer}_{letter}_*"'
+            f"--pattern {pattern} must have {{letter}}, {{writer}} or {{sample}}, each at most "
+            'once. Use * for any other text, and quote it all: --pattern "{writer}_{letter}_*"'
         )
     fixed = (re.sub(r"(\\\*)+", "[^/]*", re.escape(text)) for text in pieces[::2])
     expression = "(?:^|/)" + "([^/]+?)".join(fixed) + "$"

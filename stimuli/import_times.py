@@ -53,4 +53,5 @@ def in_seconds(path: Path, points: pd.DataFrame, offsets: Ints, unit: str) -> Fl
 
 def evenly_paced(offsets: Ints, rate_hz: float) -> Floats:
     """Times for rows that were recorded at a fixed rate."""
-    return (np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))) / rate_hz
+    ticks: Floats = np.arange(offsets[-1], dtype=float) - np.repeat(offsets[:-1], np.diff(offsets))
+    return ticks / rate_hz

@@ -1,11 +1,11 @@
 """Pen recordings of any format that penup reads, as one file in the trajectory format."""
 
-import os
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,8 @@ class ImportOptions:
     letter: str | None = None
     writer: str | None = None
     pattern: str | None = None
+    members: str = "*"
+    """Which files of a folder or archive to take."""
 
     def __post_init__(self) -> None:
         if self.time_unit not in (None, *TICKS_PER_SECOND):
@@ -53,7 +55,7 @@ class ImportOptions:
             )
         if self.rate_hz is not None and not 2 < self.rate_hz <= 10_000:
             raise UserError(
-                f"--rate {self.rate_hz:g} is no pen's rate. Give the points per second, such as 200."
+                f"--rate {self.rate_hz:g} is no pen's rate. Give points per second, such as 200."
             )
 
 
@@ -90,7 +92,7 @@ def import_files(
     """Convert files, folders and zip archives. `out` is written whole or not at all."""
     options = options or ImportOptions()
     _check_output(paths, out, overwrite)
-    with find_sources(paths, out, options.file_format) as (sources, skipped):
+    with find_sources(paths, out, options.file_format, options.members) as (sources, skipped):
         files = [_read(source, options) for source in track(sources, "Importing", len(sources))]
     corpus = _merged(files)
     warnings = _check_orientation(files, corpus, options)
@@ -152,7 +154,7 @@ def _direction_note(y_down: bool | None) -> str:
 
 
 def _label(points: pd.DataFrame, name: Path, options: ImportOptions) -> list[str]:
-    """Set the labels in place. An option goes before the file's name, and that before its content."""
+    """Set the labels in place. An option outranks the file's name, and that its content."""
     given = labels_in_name(name, options.pattern) if options.pattern else {}
     chosen = {"letter": options.letter, "writer": options.writer}
     given |= {key: value.strip() for key, value in chosen.items() if value is not None}
@@ -183,7 +185,8 @@ def _unique_names(files: list[_File]) -> Labels:
     names = [name for file in files for name in file.corpus.sample]
     if len(set(names)) < len(names):
         places = [without_ending(file.name).absolute().parts for file in files]
-        common = min(len(os.path.commonprefix(places)), min(map(len, places)) - 1)
+        folders = zip(*(place[:-1] for place in places), strict=False)
+        common = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
         names = [
             "-".join([*place[common:], name] if len(file.corpus) > 1 else place[common:])
             for file, place in zip(files, places, strict=True)
@@ -204,7 +207,7 @@ def _check_orientation(files: list[_File], corpus: Corpus, options: ImportOption
         problem = f"{places}: the letters{whose} look upside down, for their strokes run upward."
         if assumed[theirs].all():
             raise UserError(
-                f"{problem} Add --y-down if y points down, as on a screen, or --y-up to keep them so."
+                f"{problem} Add --y-down if y points down, as on a screen, or --y-up if not."
             )
     elif options.y_down is None and looks_upside_down(corpus):
         problem = "The strokes run upward more than down, so the letters may be upside down."

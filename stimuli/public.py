@@ -13,7 +13,7 @@ from penup.files.atomic import atomic_file
 from penup.files.errors import UserError, listed
 from penup.files.progress import step
 from penup.files.records import file_checksum, read_record, write_record
-from penup.stimuli.importing import import_files
+from penup.stimuli.importing import ImportOptions, import_files
 from penup.stimuli.trajectory import Corpus
 
 PUBLISHER = "https://archive.ics.uci.edu"
@@ -26,6 +26,7 @@ class PublicSet:
     """Where a set is, whom to credit, and how to know it."""
 
     address: str
+    members: str
     citation: str
     remark: str
     traces: int
@@ -38,6 +39,7 @@ class PublicSet:
 PUBLIC_SETS = {
     "uci": PublicSet(
         "static/public/175/character+trajectories.zip",
+        "mixoutALL_shifted.mat",
         "Williams, B. (2008). Character Trajectories. UCI Machine Learning Repository. "
         "doi:10.24432/C58G7V. Licence: CC BY 4.0.",
         "One writer, 20 small letters of one stroke, at 200 Hz. Many end in a long tail.",
@@ -46,6 +48,7 @@ PUBLIC_SETS = {
     ),
     "uji": PublicSet(
         "static/public/160/uji+pen+characters.zip",
+        "UJIpenchars-w*",
         "Llorens, D., Prat, F., Marzal, A. and Vilar, J. (2007). UJI Pen Characters. "
         "UCI Machine Learning Repository, data set 160. Licence: CC BY 4.0.",
         "Eleven writers' small letters, capitals and digits. The set has no timing, so that is "
@@ -130,7 +133,7 @@ def _download(name: str, url: str, folder: Path) -> Path:
 def _convert(name: str, archive: Path, origin: str, out: Path) -> None:
     expected = PUBLIC_SETS[name]
     try:
-        corpus = import_files([archive], out).corpus
+        corpus = import_files([archive], out, ImportOptions(members=expected.members)).corpus
     except UserError as error:
         raise UserError(f"{str(error).replace(str(archive), origin)}\n{_by_hand(name)}") from None
     if (len(corpus), len(corpus.letters)) != (expected.traces, expected.labels):
@@ -138,7 +141,7 @@ def _convert(name: str, archive: Path, origin: str, out: Path) -> None:
             f"it has {len(corpus):,} traces with {len(corpus.letters)} labels, "
             f"not {expected.traces:,} with {expected.labels}"
         )
-    elif expected.content_sha256 in (None, content_checksum(corpus)) or (
+    elif expected.content_sha256 in (None, _content_checksum(corpus)) or (
         archive.is_file() and file_checksum(archive) == expected.sha256
     ):
         return
@@ -147,7 +150,7 @@ def _convert(name: str, archive: Path, origin: str, out: Path) -> None:
     raise UserError(f"{origin} is not the published {name} set: {problem}.\n{_by_hand(name)}")
 
 
-def content_checksum(corpus: Corpus) -> str:
+def _content_checksum(corpus: Corpus) -> str:
     """SHA-256 of the letters and the visible positions, in whole units."""
     positions = np.column_stack([corpus.x, corpus.y])[~np.isnan(corpus.x)]
     content = " ".join(corpus.letter).encode() + np.rint(positions).astype("<i8").tobytes()

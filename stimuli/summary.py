@@ -40,6 +40,7 @@ def _protocol_notes(corpus: Corpus) -> list[str]:
     reasons = {
         "of several strokes (pen_lifts = true under [stimuli] admits them)": corpus.stroke_counts
         > 1,
+        "of a single point (is its sample name mistyped?)": np.diff(corpus.offsets) == 1,
         "with no label (import with --letter or --pattern)": corpus.letter == "",
         f"whose label is not one key ({listed(keyless, 6)})": np.isin(corpus.letter, keyless),
     }

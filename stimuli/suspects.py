@@ -56,7 +56,8 @@ def _distances(outlines: Floats, members: Ints) -> Floats:
         itself = np.flatnonzero((members >= first) & (members < first + _BATCH))
         squared[members[itself] - first, itself] = np.inf
         nearest[first : first + _BATCH] = np.partition(squared, rank, axis=1)[:, rank]
-    return np.sqrt(np.maximum(nearest, 0) * 2 / outlines.shape[1])
+    distances: Floats = np.sqrt(np.maximum(nearest, 0) * 2 / outlines.shape[1])
+    return distances
 
 
 def _odd_shapes(corpus: Corpus, outlines: Floats) -> list[Suspect]:
@@ -103,8 +104,8 @@ def _usual(values: Floats, groups: Labels) -> Floats:
 
 def _odd_extents(corpus: Corpus) -> Iterator[Suspect]:
     durations, sizes = extents(corpus)
-    for index in np.flatnonzero(sizes == 0):
-        yield Suspect(int(index), "outlier", "the pen does not move")
+    for index in np.flatnonzero(sizes == 0).tolist():
+        yield Suspect(index, "outlier", "the pen does not move")
     for cue, values in (("duration", durations), ("size", sizes)):
         logs = np.log(np.where(sizes > 0, values, np.nan))
         logs -= _usual(logs, corpus.letter)

@@ -28,11 +28,11 @@ _ENDINGS = {f".{name}": name for name in _READERS} | dict.fromkeys(
     (".csv", ".tsv", *WORKBOOK_ENDINGS), "table"
 )
 _BEGINNINGS = {
-    "inkml": r"\A\s*<[\s\S]*<(\w+:)?ink\b|\A\s*<(\w+:)?ink\b",
+    "inkml": r"\A\s*(?=<)[\s\S]*<(\w+:)?ink\b",
     "unipen": r"(?m)^[ \t]*\.(PEN_DOWN|SEGMENT|COORD|LEXICON|VERSION)\b",
     "svc": r"\A\s*\d+[ \t]*\n\s*(-?[\d.,]+[ \t]+){3}\d",
     "txyp": r"(?i)\A\s*T\tX\tY\tP\b",
-    "table": r"(?im)^(?=.*\bx\b)(?=.*\by\b)\W*\w*\W*[,;\t]",
+    "table": "(?im)^" + "".join(rf'(?=(.*[,;\t])? ?"?{name}"?([,;\t]|$))' for name in "xy"),
 }
 
 

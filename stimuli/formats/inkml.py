@@ -36,7 +36,7 @@ class _Document:
 
 
 def read_inkml(path: Path) -> Ink:
-    """Read each innermost labelled group as a trace, or each innermost group if none has a label."""
+    """A stroke belongs to the innermost labelled group around it, or else to the innermost."""
     root = read_xml(path)
     named = {e.attributes["id"]: e for e in root.walk() if "id" in e.attributes}
     document = _Document(path, named)
@@ -83,8 +83,8 @@ def _viewers(document: _Document, root: Element) -> dict[Element, Element]:
     for view in root.find("traceView"):
         if {"from", "to"} & set(view.attributes):
             raise UserError(
-                f"{document.path}, line {view.line}: a traceView of part of a trace cannot be read. "
-                "Export each letter as whole traces."
+                f"{document.path}, line {view.line}: a traceView of part of a trace cannot be "
+                "read. Export each letter as whole traces."
             )
         if "traceDataRef" in view.attributes:
             for trace in document.follow(view, "traceDataRef").find("trace"):

@@ -28,8 +28,9 @@ def read_svc(path: Path) -> Ink:
     # Recording programs miscount by one.
     if count is not None and len(rows) < count - 1:
         raise UserError(
-            f"{path}, line {max(rows)}: the file ends after {len(rows):,} of the {count:,} rows that "
-            "its first line announces. Copy it again or, if it was cut on purpose, correct that line."
+            f"{path}, line {max(rows)}: the file ends after {len(rows):,} of the {count:,} "
+            "rows that its first line announces. Copy it again or, if it was cut on purpose, "
+            "correct that line."
         )
     columns = {"t": t - t[0], "x": x, "y": y, "pen_down": as_flags(pen == 1)}
     return Ink(pd.DataFrame(columns, list(rows)), y_down=False, time_unit="ms")

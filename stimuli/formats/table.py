@@ -70,14 +70,16 @@ def _renamed(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def _changes(column: pd.Series) -> Bools:
-    return np.diff(column.cat.codes.to_numpy(), prepend=-1) != 0
+    codes = column.cat.codes.to_numpy()
+    return np.concatenate([[True], codes[1:] != codes[:-1]])
 
 
 def _name_traces(path: Path, points: pd.DataFrame) -> list[str]:
     """Give each trace a name of its own, where `sample` is absent or counts repetitions."""
     labels = [name for name in _LABELS if name in points]
-    changed = np.any([np.arange(len(points)) == 0, *(_changes(points[n]) for n in labels)], axis=0)
-    starts = np.flatnonzero(changed)
+    if not labels:
+        return []
+    starts = np.flatnonzero(np.any([_changes(points[name]) for name in labels], axis=0))
     counts = np.diff(starts, append=len(points))
     if "sample" not in points:
         if len(starts) > 1:
@@ -86,8 +88,8 @@ def _name_traces(path: Path, points: pd.DataFrame) -> list[str]:
         return []
     if len(points["sample"].cat.categories) == len(points) > 10:
         raise UserError(
-            f"{path}: sample differs on every row, so it counts points, not traces. Name the column "
-            "that tells the traces apart with --column sample=TITLE, or delete this one."
+            f"{path}: sample differs on every row, so it counts points, not traces. Name the "
+            "column that tells the traces apart with --column sample=TITLE, or delete this one."
         )
     runs = points[labels].iloc[starts].astype(str)
     shared = runs.drop_duplicates().duplicated("sample", keep=False)

@@ -54,4 +54,6 @@ def _stroke(signal: Floats, scale: Floats, number: int) -> Stroke:
     velocity = signal[:2, written[0] : written[-1] + 1] * scale
     x, y = np.round(np.hstack([np.zeros((2, 1)), np.cumsum(velocity, axis=1)]), _DECIMALS)
     count = len(x)
-    return Stroke(np.arange(count) * _STEP_MS, x, y, np.ones(count, bool), np.full(count, number))
+    return Stroke(
+        np.arange(count, dtype=float) * _STEP_MS, x, y, np.ones(count, bool), np.full(count, number)
+    )

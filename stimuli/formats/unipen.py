@@ -150,8 +150,8 @@ def _parts(segment: _Segment, end: int, components: list[Stroke]) -> Iterator[tu
         match = _SPAN.fullmatch(span)
         if match is None or not int(match[1]) <= int(match[3] or match[1]) < len(components):
             raise segment.statement.error(
-                f"names the strokes '{span[:30]}', and there are {len(components)}, numbered from 0. "
-                "Is the file whole?"
+                f"names the strokes '{span[:30]}', and there are {len(components)}, "
+                "numbered from 0. Is the file whole?"
             )
         first, last = int(match[1]), int(match[3] or match[1])
         final_point = match[4] if match[3] else match[2]

@@ -1,0 +1,92 @@
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from penup.files.errors import UserError
+from penup.stimuli.alphabet import alphabet
+from penup.stimuli.corpus_file import points_of, read_corpus, write_corpus
+from penup.stimuli.importing import ImportOptions, import_files
+
+TRACE = "t,x,y\n0,0,2\n0.01,0,1\n0.02,1,0\n"
+
+
+def saved(folder, *names, text=TRACE):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return [folder / name for name in names]
+
+
+@pytest.mark.parametrize(
+    ("names", "pattern"),
+    [
+        (["anna_É_1.csv", "anna_e\u0301_2.csv"], "{writer}_{letter}_*"),
+        (["anna/É1.csv", "anna/é2.csv"], "{writer}/{letter}*.CSV"),
+    ],
+)
+def test_labels_from_file_names_keep_their_case_across_files(tmp_path, names, pattern):
+    import_files(saved(tmp_path, *names), tmp_path / "out.csv", ImportOptions(pattern=pattern))
+    corpus = read_corpus(tmp_path / "out.csv")
+    assert (corpus.letter.tolist(), corpus.writers) == (["É", "é"], ["anna"])
+
+
+def test_sample_names_are_unique_across_files(tmp_path):
+    paths = saved(tmp_path, "anna/a.csv", "ben/a.csv")
+    out = tmp_path / "out.csv"
+    assert import_files(paths, out).corpus.sample.tolist() == ["anna-a", "ben-a"]
+    paths += saved(tmp_path, "ben/a.tsv")
+    assert len(set(import_files(paths * 2, out).corpus.sample)) == len(read_corpus(out)) == 3
+
+
+def test_folders_and_archives_are_searched(tmp_path):
+    saved(tmp_path, "in/a.csv", "in/deep/b.txt", "in/.hidden.csv")
+    (tmp_path / "in/photo.png").write_bytes(b"\x89PNG\r\n")
+    for _ in range(2):  # the second run must not take in the first one's output
+        imported = import_files([tmp_path / "in"], tmp_path / "in/out.csv")
+        assert imported.corpus.sample.tolist() == ["a", "b"]
+    assert "photo.png" in imported.notes[-1]
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        archive.writestr("a.csv", TRACE + "0.03,oops,0\n")
+    with pytest.raises(UserError, match=r"in\.zip.a\.csv, line 5"):
+        import_files([tmp_path / "in.zip"], tmp_path / "out.csv")
+
+
+def test_a_broken_file_leaves_no_output(tmp_path):
+    paths = saved(tmp_path, "good.csv") + saved(tmp_path, "bad.csv", text=TRACE + "x,y,z\n")
+    with pytest.raises(UserError, match=r"bad\.csv, line 5"):
+        import_files(paths, tmp_path / "out.csv")
+    assert set(tmp_path.iterdir()) == set(paths)
+
+
+def test_users_files_are_not_overwritten(tmp_path):
+    source, other = saved(tmp_path, "a.csv", "recorded.csv")
+    with pytest.raises(UserError, match="one of the files to import"):
+        import_files([source], source, overwrite=True)
+    with pytest.raises(UserError, match="--overwrite"):
+        import_files([source], other)
+    assert source.read_text("utf-8") == other.read_text("utf-8") == TRACE
+    import_files([source], other, overwrite=True)
+    assert read_corpus(other).sample.tolist() == ["a"]
+
+
+def test_modelled_timing_keeps_its_mark_when_imported_again(tmp_path):
+    points_of(alphabet()).drop(columns="t").to_csv(tmp_path / "a.csv", index=False)
+    assert import_files([tmp_path / "a.csv"], tmp_path / "b.csv").modelled.all()
+    assert import_files([tmp_path / "b.csv"], tmp_path / "c.csv").modelled.all()
+    assert (tmp_path / "b.csv").read_bytes() == (tmp_path / "c.csv").read_bytes()
+
+
+def test_screen_coordinates_are_never_passed_in_silence(tmp_path):
+    source, out = tmp_path / "screen.csv", tmp_path / "out.csv"
+    inverted = replace(alphabet(), y=-alphabet().y)
+    write_corpus(source, inverted)
+    with pytest.raises(UserError, match=r"look upside down.*--y-down"):
+        import_files([source], out)
+    righted = import_files([source], out, ImportOptions(y_down=True))
+    np.testing.assert_array_equal(righted.corpus.y, alphabet().y)
+    assert not righted.warnings
+    assert "upside down" in import_files([source], out, ImportOptions(y_down=False)).warnings[0]
+    write_corpus(source, inverted.select(inverted.letter == "c"))
+    assert "may be upside down" in import_files([source], out).warnings[0]
