@@ -1,5 +1,7 @@
 """Natural timing for a path that has none."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -9,10 +11,10 @@ from penup.stimuli.trajectory import Floats, Ints
 _GRID = 600
 _SCALE = 0.03  # turns are read at this scale, above a tablet's jitter
 _CUSP_RAD = 1.4  # a little under a right angle, so that every square corner is a stop
-_MIN_CURVATURE = 0.3  # the power law would cross a straight line in no time
-_INERTIA_S = 0.012  # a hand cannot follow a sudden change of curvature at once
+_MIN_CURVATURE = 0.4  # the power law would cross a straight line in no time
+_INERTIA_S = 0.01  # a hand cannot follow a sudden change of curvature at once
 _RAMP = 0.25  # the pen gathers speed, and loses it, over this length
-_GAIN = 7.8  # gives letters about 0.6 s, as in the UCI Character Trajectories
+_GAIN = 7.5  # gives letters about 0.6 s, as in the UCI Character Trajectories
 _PEN_UP_S = 0.15
 
 
@@ -26,14 +28,15 @@ def natural_times(x: Floats, y: Floats) -> Floats:
     steps = np.zeros(len(x))
     size = max(np.ptp(x[down]), np.ptp(y[down])) if down.any() else 0.0
     edges = [0, *(np.flatnonzero(np.diff(down)) + 1), len(x)]
-    for start, stop in zip(edges, edges[1:], strict=False):
+    for start, stop in pairwise(edges):
         if down[start]:
             times = _stroke_times(x[start:stop] / (size or 1), y[start:stop] / (size or 1))
             steps[start + 1 : stop] = np.diff(times)
         else:
             steps[start : stop + 1] = _PEN_UP_S / (stop + 1 - start)
     steps = np.maximum(steps, 1e-4)  # a repeated point
-    return np.cumsum(steps) - steps[0]
+    rising: Floats = np.cumsum(steps) - steps[0]
+    return rising
 
 
 def _stroke_times(x: Floats, y: Floats) -> Floats:
@@ -48,7 +51,7 @@ def _stroke_times(x: Floats, y: Floats) -> Floats:
     to_stop = np.maximum(np.abs(middles - stops[:, None]).min(axis=0), spacing / 4)
     # Jitter turns left and right in turn, so it cancels in a mean of signed turns.
     bends = gaussian_filter1d(np.where(to_stop < _SCALE, 0, turns), min(_SCALE / spacing, _GRID))
-    speed = _GAIN * (np.abs(bends) / _SCALE + _MIN_CURVATURE) ** (-1 / 3)
+    speed = _GAIN * np.hypot(bends / _SCALE, _MIN_CURVATURE) ** (-1 / 3)
     speed = _with_inertia(speed, spacing) * np.sqrt(np.tanh(to_stop / _RAMP))
     times: Floats = np.interp(along, grid, np.concatenate([[0], np.cumsum(spacing / speed)]))
     return times

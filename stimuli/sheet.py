@@ -104,8 +104,9 @@ def _draw_paths(axes: Axes, paths: list[Floats]) -> list[str]:
     ink = LineCollection(paths, colors="black", linewidths=1.1, capstyle="round", joinstyle="round")
     axes.add_collection(ink, autolim=False)
     axes.add_collection(LineCollection(gaps, colors=_GAP, linewidths=1, linestyles=":"), False)
-    axes.scatter(*np.reshape(lone, (-1, 2)).T, s=4, color="black", linewidths=0)
-    axes.scatter(*np.reshape(starts, (-1, 2)).T, s=16, color=_START, linewidths=0, zorder=4)
+    for points, area, colour in ((lone, 4, "black"), (starts, 16, _START)):
+        x, y = np.reshape(points, (-1, 2)).T
+        axes.scatter(x, y, s=area, color=colour, linewidths=0, zorder=4)
     return ["Green dot: start.", *(["Dotted line: gap, not shown."] if gaps else [])]
 
 

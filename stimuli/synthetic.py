@@ -14,8 +14,8 @@ from scipy.interpolate import CubicSpline
 from penup.stimuli.alphabet import POINTS, SCHOOL_SLANT, alphabet
 from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats, Trajectory
 
-# Standard deviations of the fields of `_Hand`. All ours, set so that traces differ in shape, size
-# and duration about as much as within and between the writers of the UCI and UJI corpora.
+# Standard deviations of the fields of `_Hand`. All ours, set so that a writer's traces differ
+# about as much as in the UCI and UJI corpora, and writers nearly as much as in UJI.
 _WRITER = {"slant": 0.18, "size": 0.18, "width": 0.17, "loops": 0.16, "duration": 0.12}
 _HABIT = {"slant": 0.07, "size": 0.08, "width": 0.12, "loops": 0.10, "duration": 0.07}
 _HABIT |= {"bend": 0.05, "stretch": 0.06, "veer": 0.035, "rhythm": 0.01}
