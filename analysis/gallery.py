@@ -1,0 +1,82 @@
+"""One offline page that plays every item beside the model's answers."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+
+from penup.files.atomic import write_text
+from penup.files.errors import UserError
+from penup.files.progress import step
+from penup.model.predictions import nominal_frames, study_observer
+from penup.protocols.stimulus_set import ensure_stimuli
+from penup.protocols.study import Study
+from penup.stimuli.frames import NOMINAL_REFRESH_HZ
+from penup.stimuli.trajectory import Floats, Trajectory
+from penup.stimuli.video import Field
+
+_UNITS = 1000  # across the field, so that whole numbers are finer than a pixel
+_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The most probable letters, best first, with their posterior probabilities."""
+
+    candidates: list[tuple[str, float]]
+
+    @property
+    def answer(self) -> str:
+        return self.candidates[0][0]
+
+
+def write_gallery(study: Study, path: Path | None = None) -> Path:
+    """Write the page, by default as gallery.html in the study folder, and give its path."""
+    path = path or study.folder / "gallery.html"
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{path}: the gallery is a web page. Give it a name that ends in .html.")
+    stimuli = ensure_stimuli(study)
+    field = Field.around(stimuli.trajectories, study.protocol.stimuli.dot_deg)
+    with step("Reading every item"):
+        observer = study_observer(study, stimuli)
+        frames = nominal_frames(stimuli.trajectories)
+        simulated, direct = (
+            _readings(observer.letters, observer.log_posterior(frames, simulation=simulation))
+            for simulation in (True, False)
+        )
+    items = stimuli.items.assign(
+        frames=[_positions(one, field) for one in frames], simulated=simulated, direct=direct
+    )
+    items = items.sort_values(["use", "letter", "version"], ascending=[False, True, True])
+    source = files("penup.analysis").joinpath("gallery.html").read_text("utf-8")
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    page = environment.from_string(source).render(
+        study=study.folder.resolve().name,
+        observer=study.protocol.model.observer,
+        stimuli=stimuli,
+        items=items.to_dict("records"),
+        units=_UNITS,
+        dot_radius=round(_UNITS * field.dot_deg / field.side_deg / 2, 1),
+        rate_hz=NOMINAL_REFRESH_HZ,
+    )
+    write_text(path, page)
+    return path
+
+
+def _readings(letters: tuple[str, ...], log_posterior: Floats) -> list[_Reading]:
+    best = np.argsort(-log_posterior, axis=1, kind="stable")[:, :_CANDIDATES]
+    return [
+        _Reading([(letters[place], float(chances[place])) for place in places])
+        for places, chances in zip(best, np.exp(log_posterior), strict=True)
+    ]
+
+
+def _positions(frames: Trajectory, field: Field) -> str:
+    """Each frame as "x,y" with y down, as in SVG, or as "-" where the dot is hidden."""
+    x, y = (np.rint(_UNITS * (0.5 + v / field.side_deg)).tolist() for v in (frames.x, -frames.y))
+    points = zip(x, y, frames.pen_down, strict=True)
+    return " ".join(f"{x:.0f},{y:.0f}" if seen else "-" for x, y, seen in points)
