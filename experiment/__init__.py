@@ -1,0 +1,1 @@
+"""The session in a PsychoPy window, its devices, and pen recording."""
