@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,9 @@ from penup.model.responses import response_probabilities
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus, Floats
 from penup.stimuli.typical import extents
+
+RIVALS = ("bridge", "missing")
+"""The observers that cannot simulate."""
 
 _NOISE_KNOTS = 12
 """Ours: the error in seen position drifts, with about one independent value for each stroke of a
@@ -26,6 +30,10 @@ class Population:
     settings: ModelSettings
     learning_share: float
 
+    def of_kind(self, observer: str) -> Self:
+        """Another observer's readers, who learn from the same traces."""
+        return replace(self, settings=self.settings.model_copy(update={"observer": observer}))
+
     def reader(self, rng: Generator) -> Observer:
         return train_observer(
             learning_sample(self.training, self.learning_share, rng), self.settings
@@ -34,12 +42,18 @@ class Population:
     def response_chances(self, frames: Corpus, noises: Sequence[float], rng: Generator) -> Floats:
         """One new reader's chance of each answer, on one viewing at each level of noise.
 
-        The axes are noise, simulation (without, then with), item and letter.
+        The axes are noise, simulation (without, then with), item and letter (sorted).
         """
         reader = self.reader(rng)
-        seen = Corpus.of(trace for noise in noises for trace in perceived(frames, noise, rng))
-        log_posteriors = np.stack([reader.log_posterior(seen, simulation=s) for s in (False, True)])
-        chances = response_probabilities(log_posteriors, self.settings.response_rule)
+        viewings = frames.select(np.tile(np.arange(len(frames)), len(noises)))
+        seen = perceived(viewings, np.repeat(noises, len(frames)), rng)
+        without = reader.log_posterior(seen, simulation=False)
+        can_simulate = self.settings.observer not in RIVALS
+        simulating = reader.log_posterior(seen, simulation=True) if can_simulate else without
+        chances = response_probabilities(
+            np.stack([without, simulating]), self.settings.response_rule
+        )
+        chances = chances[..., np.argsort(reader.letters)]
         return chances.reshape(2, len(noises), len(frames), -1).swapaxes(0, 1)
 
 

@@ -61,7 +61,9 @@ def confusion_figure(confusions: pd.DataFrame) -> Figure:
             axis.set_ticks(np.arange(len(letters)), map(literal, letters), fontsize=8)
         axes.tick_params(length=0)
         axes.set(title=_NAMES[source].capitalize(), xlabel="Response", ylabel="Letter shown")
-    figure.colorbar(image, format=PercentFormatter(1), label="Share of responses", shrink=0.8)
+    figure.colorbar(
+        image, format=PercentFormatter(1, decimals=0), label="Share of responses", shrink=0.8
+    )
     return figure
 
 
@@ -80,6 +82,32 @@ def gap_figure(by_size: pd.DataFrame, by_position: pd.DataFrame) -> Figure:
         right.set_xlabel(f"Middle of a {size:.0%} gap, from the letter's start")
     _legend(figure)
     return figure
+
+
+def fit_figure(ranking: pd.DataFrame, suppression: pd.DataFrame) -> Figure:
+    """Held-out likelihood, beside the suppression share under each observer that has one."""
+    figure = new_figure(9, 0.35 * max(len(ranking), 2 * len(suppression)) + 0.9)
+    left, right = figure.subplots(1, 2)
+    _intervals(left, ranking, "difference", list(ranking["observer"]))
+    left.axvline(0, color=COLOURS[-1], linewidth=0.8, zorder=0)
+    left.set_xlabel("Held-out log-likelihood per trial, against the best")
+    labels = [
+        f"{row.observer}{' (poor fit)' * row.poor_fit}\n{row.condition} against {row.baseline}"
+        for row in suppression.itertuples()
+    ]
+    _intervals(right, suppression, "share", labels)
+    right.set(xlabel="Suppression share", xlim=(-0.04, 1.04), visible=not suppression.empty)
+    right.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _intervals(axes: Axes, table: pd.DataFrame, column: str, labels: list[str]) -> None:
+    places = np.arange(len(table))
+    axes.hlines(places, table["low"], table["high"], color=COLOURS[0])
+    axes.plot(table[column], places, "o", color=COLOURS[0], markersize=4)
+    axes.set_yticks(places, map(literal, labels))
+    axes.set_ylim(len(table) - 0.4, -0.6)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _curves(axes: Axes, table: pd.DataFrame, along: str) -> None:

@@ -1,8 +1,5 @@
 """The report's account of each measure of agreement, or of why the trials cannot give it."""
 
-from dataclasses import dataclass, field
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -10,27 +7,17 @@ from numpy.random import Generator
 from penup.analysis.comparison import agreement, figures, gap_curves
 from penup.analysis.comparison.consistency import error_consistency
 from penup.analysis.comparison.scopes import has, split_sources
-from penup.analysis.comparison.wording import decimal, interval, records, worded
+from penup.analysis.comparison.wording import Account, decimal, interval, records, worded
 from penup.analysis.report.section import Plot, Table
 
 _MOST_LETTERS = 100  # ours: above any alphabet, and a confusion matrix grows as its square
-
-
-@dataclass(frozen=True, eq=False)
-class Account:
-    """One paragraph, with what stands behind it."""
-
-    paragraph: str
-    results: dict[str, Any] = field(default_factory=dict)
-    tables: tuple[Table, ...] = ()
-    figures: tuple[Plot, ...] = ()
 
 
 def items_account(trials: pd.DataFrame, rng: Generator) -> Account:
     unit = "item"
     if not all(has(rows, "item") for rows in split_sources(trials) if len(rows)):
         if not has(trials, "letter"):
-            return Account("Agreement by item needs an item or a letter column.")
+            return Account(["Agreement by item needs an item or a letter column."])
         unit = "letter at each difficulty (the table names no items)"
         trials = trials.assign(item=trials["letter"] + " " + trials["difficulty"])
     table = agreement.item_agreement(trials, rng)
@@ -47,22 +34,22 @@ def items_account(trials: pd.DataFrame, rng: Generator) -> Account:
         return _uncorrelated(subject, trials, found)
     figure = figures.item_figure(accuracy, split_sources(trials)[0]["source"].iloc[0])
     return Account(
-        _correlates(subject, whole),
+        [_correlates(subject, whole)],
         {found.name: records(table), "item_accuracy": records(accuracy)},
-        (found,),
-        (Plot("item_agreement", subject, figure, "On the line, the two are equally accurate."),),
+        [found],
+        [Plot("item_agreement", subject, figure, "On the line, the two are equally accurate.")],
     )
 
 
 def confusions_account(trials: pd.DataFrame, rng: Generator) -> Account:
     if not (has(trials, "letter") and has(split_sources(trials)[0], "response")):
-        return Account("Confusions cannot be compared without a letter and a response column.")
+        return Account(["Confusions cannot be compared without a letter and a response column."])
     letters = trials["letter"].dropna().unique()
     if len(letters) > _MOST_LETTERS:
-        return Account(f"Confusions are not compared among more than {_MOST_LETTERS} letters.")
+        return Account([f"Confusions are not compared among more than {_MOST_LETTERS} letters."])
     answered = trials[trials["response"].isin(letters) & trials["letter"].notna()]
     if (answered["letter"] == answered["response"]).all():
-        return Account("No letter was taken for another, so there are no confusions to compare.")
+        return Account(["No letter was taken for another, so there are no confusions to compare."])
     table, counts = agreement.confusion_agreement(answered, rng), agreement.confusions(answered)
     note = (
         "Pearson's r between the off-diagonal cells of the two confusion matrices. "
@@ -80,7 +67,7 @@ def confusions_account(trials: pd.DataFrame, rng: Generator) -> Account:
     if np.isnan(table.loc[0, "r"]):
         return _uncorrelated(subject, trials, found, plot)
     results = {found.name: records(table), "confusions": records(counts)}
-    return Account(_correlates(subject, table.iloc[0]), results, (found,), (plot,))
+    return Account([_correlates(subject, table.iloc[0])], results, [found], [plot])
 
 
 def consistency_account(trials: pd.DataFrame) -> Account:
@@ -90,8 +77,10 @@ def consistency_account(trials: pd.DataFrame) -> Account:
     known = [f"κ = {decimal(value)} {who}" for who, value in pairs.items() if not np.isnan(value)]
     if not known:
         return Account(
-            "Error consistency cannot be computed. It needs some errors, and two observers of "
-            "the same trials: model twins with a trial column, or an item column."
+            [
+                "Error consistency cannot be computed. It needs some errors, and two observers of "
+                "the same trials: model twins with a trial column, or an item column."
+            ]
         )
     shown = worded(
         table,
@@ -100,15 +89,19 @@ def consistency_account(trials: pd.DataFrame) -> Account:
     )
     note = "Cohen's κ on right and wrong: the mean over participants, with its 95% interval."
     return Account(
-        f"Error consistency is {', and '.join(known)}. "
-        "At 0, errors fall on the same trials no more often than accuracy alone implies.",
+        [
+            f"Error consistency is {', and '.join(known)}. "
+            "At 0, errors fall on the same trials no more often than accuracy alone implies."
+        ],
         {"error_consistency": records(table)},
-        (Table("error_consistency", "Error consistency", table, note, shown),),
+        [Table("error_consistency", "Error consistency", table, note, shown)],
     )
 
 
 def gaps_account(trials: pd.DataFrame) -> Account:
-    missing = Account("Accuracy against the gap needs the columns gap_start and gap_end.")
+    missing = Account(
+        ["Accuracy against the gap needs truncated items with gap_start and gap_end."]
+    )
     if not (has(trials, "gap_start") and has(trials, "gap_end")):
         return missing
     by_size = gap_curves.accuracy_by_size(trials)
@@ -118,18 +111,20 @@ def gaps_account(trials: pd.DataFrame) -> Account:
     note = "Means over participants, with 95% intervals. Gaps are in shares of the duration."
     title = "Accuracy against the gap's"
     return Account(
-        "Each gap belongs to one item, so an effect of the gap's position may be an effect of "
-        "the letters that have their gaps there.",
+        [
+            "Each gap belongs to one item, so an effect of the gap's position may be an effect of "
+            "the letters that have their gaps there."
+        ],
         {"gap_size": records(by_size), "gap_position": records(by_position)},
-        (
+        [
             Table("gap_size", f"{title} size", by_size, note),
             Table("gap_position", f"{title} position", by_position, note),
-        ),
-        (
+        ],
+        [
             Plot(
                 "gaps", f"{title} size and position", figures.gap_figure(by_size, by_position), note
             ),
-        ),
+        ],
     )
 
 
@@ -151,7 +146,7 @@ def _uncorrelated(subject: str, trials: pd.DataFrame, found: Table, *plots: Plot
     )
     tables = (found,) if found.data[["r", "ceiling"]].notna().any(axis=None) else ()
     return Account(
-        f"{subject} cannot be correlated with the model's: {reason}.",
+        [f"{subject} cannot be correlated with the model's: {reason}."],
         {found.name: records(found.data)},
         tables,
         plots,

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from penup.analysis.comparison import measures
+from penup.analysis.comparison.fit_account import fit_account, not_fitted
+from penup.analysis.comparison.scopes import split_sources
+from penup.analysis.comparison.wording import Account
 from penup.analysis.report.section import Section
 from penup.protocols.study import Study
 
@@ -35,14 +38,23 @@ def compare(
         measures.consistency_account(trials),
         measures.gaps_account(trials),
     ]
-    results = {name: value for account in accounts for name, value in account.results.items()}
-    section = Section(
+    if study is None:
+        fits = not_fitted("the fits need a study folder, with its stimuli and training traces")
+    elif fit_observers:
+        fits = fit_account(split_sources(trials)[0], study, seed)
+    else:
+        fits = not_fitted("the fits were left out to save time. Run penup analyze to add them")
+    results = {name: value for part in (*accounts, fits) for name, value in part.results.items()}
+    return results, [_section(title, accounts), _section("Which observer fits best", [fits])]
+
+
+def _section(title: str, accounts: list[Account]) -> Section:
+    return Section(
         title,
-        [account.paragraph for account in accounts],
+        [paragraph for account in accounts for paragraph in account.paragraphs],
         [table for account in accounts for table in account.tables],
         [figure for account in accounts for figure in account.figures],
     )
-    return results, [section]
 
 
 def _prepared(trials: pd.DataFrame) -> pd.DataFrame:
