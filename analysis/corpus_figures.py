@@ -39,6 +39,7 @@ def speed_profile(trace: Trajectory) -> Floats:
     """Letter sizes a second, over equal shares of the duration. NaN where the pen is up."""
     x, y = positions_at(trace, np.linspace(trace.t[0], trace.t[-1], _STEPS + 1))
     steps: Floats = np.hypot(np.diff(x), np.diff(y))
+    steps[np.isnan(np.interp(trace.t[0] + _MIDDLES * trace.duration_s, trace.t, trace.x))] = np.nan
     return steps * _STEPS / (trace.size * trace.duration_s or 1)
 
 
