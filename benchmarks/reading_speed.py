@@ -1,15 +1,18 @@
 """Speed and memory of `penup model read` with simulation, beside time warping.
 
 Our time is the whole command's, with its files and its training, less start-up: the same command
-on one sample of each letter. Time warping's is that of its distance computation alone.
+on one trial, trained on one sample of each letter. Time warping's is that of its distance
+computation alone.
 """
 
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -28,6 +31,12 @@ SPEED_TARGET = 10
 MEMORY_TARGET_GB = 2
 
 
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_gb: float = 0.0
+
+
 def write_trials(path, test, count):
     """Truncated trials, repeated under new names up to `count`."""
     truncated = truncate(test, GapRule(), np.random.default_rng(1))
@@ -35,56 +44,57 @@ def write_trials(path, test, count):
     write_corpus(path, replace(truncated.select(np.arange(count) % len(test)), sample=names))
 
 
-def read_command(test_path, training_path, observer):
+def read_cost(test_path, training_path, observer):
+    """Run the command, and look at its processor time and resident memory every 5 ms."""
     answers = test_path.with_name("answers.csv")
     answers.unlink(missing_ok=True)
     options = ["--train", training_path, "--out", answers, "--observer", observer, "--simulation"]
-    return [sys.executable, "-m", "penup.cli", "model", "read", test_path, *options]
-
-
-def best_time_s(work):
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def command_time_s(*arguments):
-    return best_time_s(
-        lambda: subprocess.run(read_command(*arguments), check=True, capture_output=True)
-    )
-
-
-def peak_memory_gb(command):
-    """Resident memory, looked at every 2 ms."""
-    peak = 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    command = [sys.executable, "-m", "penup.cli", "model", "read", test_path, *options]
+    start, cpu_s, peak = time.perf_counter(), 0.0, 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.002)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return peak / 1e9
+            with suppress(psutil.NoSuchProcess):  # it ended since the poll
+                cpu_s, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+        if process.returncode:
+            sys.exit(process.stderr.read().decode(errors="replace"))
+    return Cost(time.perf_counter() - start, cpu_s, peak / 1e9)
+
+
+def warping_cost(seen, learned):
+    start, cpu_start = time.perf_counter(), time.process_time()
+    warping_distances(seen, learned)
+    return Cost(time.perf_counter() - start, time.process_time() - cpu_start)
+
+
+def least(cost_of, *arguments):
+    return Cost(*np.min([cost_of(*arguments) for _ in range(REPEATS)], axis=0))
 
 
 def compare_speed(folder, training, test):
-    training_path, test_path, few_path = (folder / f"{n}.csv" for n in ("train", "test", "few"))
+    training_path, test_path = folder / "train.csv", folder / "test.csv"
+    few_path, one_path = folder / "few.csv", folder / "one.csv"
     write_corpus(training_path, training)
     write_corpus(few_path, training.select(np.unique(training.letter, return_index=True)[1]))
     write_trials(test_path, test, TRIALS)
+    write_trials(one_path, test.select([0]), 1)
     seen, learned = features(test.select(slice(PEER_TRIALS))), features(training)
-    peer_rate = PEER_TRIALS / best_time_s(lambda: warping_distances(seen, learned))
+    peer = least(warping_cost, seen, learned)
+    peer_rate = PEER_TRIALS / peer.wall_s
     print(f"  time warping {peer_rate:8,.0f} trials/s")
     for observer in OBSERVERS:
-        start_up_s = command_time_s(few_path, few_path, observer)
-        total_s = command_time_s(test_path, training_path, observer)
-        rate = TRIALS / (total_s - start_up_s)
+        start_up = least(read_cost, one_path, few_path, observer)
+        total = least(read_cost, test_path, training_path, observer)
+        if total.wall_s <= start_up.wall_s:
+            print(f"  {observer:12} cannot be timed while the machine is this busy")
+            continue
+        rate = TRIALS / (total.wall_s - start_up.wall_s)
+        cpu_ratio = TRIALS / (total.cpu_s - start_up.cpu_s) / (PEER_TRIALS / peer.cpu_s)
         verdict = "holds" if rate >= SPEED_TARGET * peer_rate else "MISSED"
         print(
-            f"  {observer:12} {rate:8,.0f} trials/s ({total_s:.2f} s less {start_up_s:.2f} s of "
-            f"start-up), {rate / peer_rate:.1f}x, target {SPEED_TARGET}x: {verdict}"
+            f"  {observer:12} {rate:8,.0f} trials/s ({total.wall_s:.2f} s less "
+            f"{start_up.wall_s:.2f} s of start-up), {rate / peer_rate:.1f}x "
+            f"({cpu_ratio:.1f}x in processor time), target {SPEED_TARGET}x: {verdict}"
         )
 
 
@@ -93,11 +103,10 @@ def measure_memory(folder, training, test):
     write_corpus(training_path, training)
     write_trials(test_path, test, MEMORY_TRIALS)
     for observer in OBSERVERS:
-        start = time.perf_counter()
-        peak_gb = peak_memory_gb(read_command(test_path, training_path, observer))
-        verdict = "holds" if peak_gb < MEMORY_TARGET_GB else "MISSED"
+        cost = read_cost(test_path, training_path, observer)
+        verdict = "holds" if cost.peak_gb < MEMORY_TARGET_GB else "MISSED"
         print(
-            f"  {observer:12} {peak_gb:.2f} GB in {time.perf_counter() - start:.1f} s, "
+            f"  {observer:12} {cost.peak_gb:.2f} GB in {cost.wall_s:.1f} s, "
             f"target {MEMORY_TARGET_GB} GB: {verdict}"
         )
 
