@@ -34,6 +34,31 @@ def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
 
 
 @app.command()
+def power(
+    folder: StudyFolder,
+    replicates: Annotated[
+        int, typer.Option(min=1, max=1_000_000, metavar="N", help="Simulated studies a point.")
+    ] = 1000,
+    target: Annotated[float, typer.Option(min=0.5, max=0.99, help="The power wanted.")] = 0.8,
+    seed: StudySeed = None,
+) -> None:
+    """Give power against sample size and suppression, and recommend a sample size."""
+    from penup.analysis.power.figure import save_power
+    from penup.analysis.power.sample_size import plan_sample
+    from penup.protocols.study import open_study
+
+    study = open_study(folder)
+    plan = plan_sample(study, replicates, target, seed)
+    table = plan.curve.pivot(index="participants", columns="suppression", values="power")
+    table = (100 * table).round().astype(int)
+    title = "Power in %, by the share of motor trials on which simulation is suppressed"
+    show_table(["participants", *(f"{share:.0%}" for share in table)], table.itertuples(), title)
+    say(f"Simulated participants; {'; '.join(plan.labels)}.\n\n{plan.advice}")
+    say(f"Figure: {save_power(study, plan)}")
+    next_step(f"when the design is settled: penup freeze {quoted(folder)}")
+
+
+@app.command()
 def simulate(
     folder: StudyFolder,
     participants: Annotated[int, typer.Option(min=1, max=10_000, metavar="N")] = 40,

@@ -130,8 +130,7 @@ def _write_trajectories(corpus: "Corpus", figures: list[Path], out: Path, seed: 
     else:
         next_step(
             f"penup init STUDY --stimuli {quoted(out)} --train {quoted(training_file(out))} "
-            f"--pen-lifts --letters {''.join(corpus.letters)}\nThen set traces_per_letter = 2 in "
-            "its protocol.toml, so that both orders are shown equally often."
+            f"--pen-lifts --letters {''.join(corpus.letters)}"
         )
 
 

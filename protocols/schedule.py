@@ -29,14 +29,17 @@ def order_of(protocol: Protocol, slot: int) -> list[str]:
     return orders[slot % len(orders)]
 
 
+def trials_per_cell(protocol: Protocol, letters: int) -> int:
+    count = protocol.design.trials_per_letter * letters
+    return min(count, protocol.design.most_trials_per_cell or count)
+
+
 def cell_items(protocol: Protocol, stimuli: StimulusSet, slot: int) -> pd.DataFrame:
     """The items of one condition. They are the same in every condition, so none is confounded.
 
     Where the set holds more than a session shows, each round of orders takes the next ones.
     """
-    design = protocol.design
-    count = design.trials_per_letter * len(stimuli.letters)
-    count = min(count, design.most_trials_per_cell or count)
+    count = trials_per_cell(protocol, len(stimuli.letters))
     turn = slot // len(condition_orders(list(protocol.conditions)))
     versions, places = np.divmod(np.arange(count) + turn * count, len(stimuli.letters))
     letters = np.array(stimuli.letters)[places]

@@ -1,5 +1,6 @@
 """From a protocol and two corpora to items, and to the traces that the model may learn from."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -143,7 +144,7 @@ def _stand_in_practice(study: Study, test: Corpus) -> tuple[Corpus, str]:
 
     bundled = teacher_corpus(1, study.rng("practice traces"))
     bundled = bundled.select(among(bundled.letter, test.letter))
-    if len(bundled) > 1:
+    if len(bundled) > 1 and not study.protocol.stimuli.pen_lifts:  # figures only borrow labels
         return bundled, "No trace is spare for practice, so it uses the bundled synthetic letters."
     return test, "No trace is spare for practice, so it uses the test's own. Add more traces."
 
@@ -163,11 +164,8 @@ def _as_shown(study: Study, traces: Corpus, settings: StimulusSettings) -> list[
 
 
 def _versions(traces: list[Trajectory], count: int) -> dict[str, list[Trajectory]]:
-    """Each letter's traces, repeated in turn where there are fewer than `count`."""
+    """Each letter's traces, each repeated equally often where there are fewer than `count`."""
     by_letter: dict[str, list[Trajectory]] = {}
     for trace in traces:
         by_letter.setdefault(trace.letter, []).append(trace)
-    return {
-        letter: [own[place % len(own)] for place in range(max(count, len(own)))]
-        for letter, own in by_letter.items()
-    }
+    return {letter: own * math.ceil(count / len(own)) for letter, own in by_letter.items()}

@@ -1,0 +1,1 @@
+"""Planning the sample: how often simulated studies would reach the verdict "supported"."""
