@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,10 @@ class SerialDevice(Device):
     def open(self) -> None:
         import serial
 
-        option = f"penup calibrate --{self.name.removesuffix('s')}-port PORT"
+        option = f"penup calibrate --{self.name}-port PORT"
         if not self._address:
             raise UserError(
-                f"The protocol needs a port for the {self.name}, and this computer has none set. "
+                f"The protocol needs a {self.name} port, and this computer has none set. "
                 f"Run: {option}\n{_ports_found()}"
             )
         try:
@@ -135,7 +136,7 @@ class GripSensor(SerialDevice):
 class TriggerPort(SerialDevice):
     """Each code is one byte, followed by a zero, which many trigger boxes need to end the pulse."""
 
-    name = "triggers"
+    name = "trigger"
     _clear_s = math.inf
 
     def send(self, code: int, now_s: float) -> None:
@@ -173,8 +174,7 @@ class Metronome(Device):
 
     def open(self) -> None:
         try:
-            from psychtoolbox import audio
-
+            audio = import_module("psychtoolbox.audio")
             audio.verbosity(0)
             self._stream = audio.Stream(freq=_AUDIO_HZ, channels=2)
             self._stream.fill_buffer(self._beat)

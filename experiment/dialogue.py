@@ -71,8 +71,8 @@ class Dialogue:
 
         return chosen(self._converse(page_after, lambda keys: keys[-1] in (SPACE, RETURN)))
 
-    def number(self, page: Page, limits: tuple[float, float], *, optional: bool) -> float | None:
-        """A number within the limits, with a decimal point or comma."""
+    def number(self, page: Page, limits: tuple[float, float], *, optional: bool = False) -> float:
+        """A number within the limits, with a decimal point or comma. NaN if it was declined."""
 
         def finished(keys: list[str]) -> bool:
             typed = _typed_number(keys)
@@ -84,8 +84,7 @@ class Dialogue:
             hint = f"  ({limits[0]:g} – {limits[1]:g})" if refused else ""
             return replace(page, sign=f"{_typed_number(keys)}_{hint}")
 
-        typed = _typed_number(self._converse(page_after, finished))
-        return float(typed) if typed else None
+        return float(_typed_number(self._converse(page_after, finished)) or "nan")
 
     def paused(self, keys: list[Key]) -> bool:
         """Whether Escape is among the keys and was taken back. A confirmed one ends the session."""

@@ -161,6 +161,8 @@ class Display:
     def draw_page(self, page: Page) -> None:
         for part in self._laid_out(page):
             part.draw()
+        if page.line:
+            self.draw_box((0, 0.15 * self.size[1]), (page.line, 8))
         if page.progress is not None:
             length, y = 0.6 * self.size[1], -0.475 * self.size[1]
             self.draw_box((0, y), (length, 6), 0.25)

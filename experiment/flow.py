@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 
 from penup.experiment.compliance import Activity, Compliance, judge, tap_key
-from penup.experiment.devices import Devices
+from penup.experiment.devices import Device, Devices
 from penup.experiment.dialogue import Dialogue
 from penup.experiment.grip_range import GripRange, measure_grip_range
 from penup.experiment.ledger import Ledger, Planned, Result, label_of
@@ -64,7 +64,7 @@ class Sitting:
         self._schedule: list[Planned] = storage.schedule().to_dict("records")
         self._done = len(storage.rows("trials"))
         self._grip_range: GripRange | None = None
-        self._reported_faults: set[str] = set()
+        self._lost: list[Device] = []
         self._blank_s = self._settings.between_trials_s
 
     def run(self) -> None:
@@ -137,6 +137,7 @@ class Sitting:
         self._tell(
             Page("break", self._texts("block.break_title"), body, progress=self._done / total)
         )
+        self._reconnect()
 
     def _tell_task(self, name: str, title: str, task: Task) -> None:
         texts = self._texts
@@ -162,8 +163,9 @@ class Sitting:
         grip = self._devices.grip
         if grip and not observation.grip:
             grip.close()  # a sensor that has fallen silent is as good as unplugged
-        faults = [device.name for device in self._devices.failed()]
-        result = Result(observation, self._compliance(planned, observation), " ".join(faults))
+        faults = self._devices.failed()
+        names = " ".join(device.name for device in faults)
+        result = Result(observation, self._compliance(planned, observation), names)
         self._ledger.finish_trial(planned, result)
         self._report(faults)
         return result
@@ -196,15 +198,19 @@ class Sitting:
         task = self._task(planned)
         return judge(self._study.protocol, task, activity, left_handed=self._left_handed)
 
-    def _report(self, faults: list[str]) -> None:
-        """Call the experimenter once for each failure, and then try the device again."""
+    def _report(self, faults: list[Device]) -> None:
+        """Call the experimenter once for each failure."""
         texts = self._texts
-        for device in self._devices:
-            if device.name in faults and device.name not in self._reported_faults:
+        for device in faults:
+            if device not in self._lost:
+                self._lost.append(device)
                 self._ledger.event("device_lost", device.name)
                 body = texts("trouble.device", device=texts(f"trouble.{device.name}"))
                 self._tell(Page("device", texts("trouble.title"), body))
-                if device.reopen():
-                    self._ledger.event("device_back", device.name)
-                else:
-                    self._reported_faults.add(device.name)
+                self._reconnect()
+
+    def _reconnect(self) -> None:
+        for device in list(self._lost):
+            if device.reopen():
+                self._lost.remove(device)
+                self._ledger.event("device_back", device.name)

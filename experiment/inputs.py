@@ -1,5 +1,6 @@
 """Keys and pen movements, as the window's events bring them in."""
 
+import sys
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,9 @@ from dataclasses import dataclass
 SPACE = " "
 ESCAPE = "escape"
 RETURN = "\r"
+
+_LONGEST_REPEAT_S = 1.1  # Windows waits up to a second before it repeats a key
+_PRESS_OFFSET = 1 if sys.platform == "linux" else 0  # pyglet puts a press above its own drags
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,14 @@ class Inputs:
         self.keys: list[Key] = []
         self.points: list[PenPoint] = []
         self._clock, self._names, self._size = clock, names, size
-        self._held = ""
+        self._held: Key | None = None
 
     def on_text(self, text: str) -> bool:
-        if text != self._held:  # a held key repeats its text, with no release in between
-            self.keys.append(Key(unicodedata.normalize("NFC", text).lower(), self._clock()))
-        self._held = text
+        """A held key repeats its text with no release in between, and counts once."""
+        key, held = Key(unicodedata.normalize("NFC", text).lower(), self._clock()), self._held
+        if not (held and held.name == key.name and key.time_s < held.time_s + _LONGEST_REPEAT_S):
+            self.keys.append(key)
+        self._held = key
         return True
 
     def on_key_press(self, symbol: int, _modifiers: int) -> bool:
@@ -56,7 +62,7 @@ class Inputs:
         return True
 
     def on_key_release(self, _symbol: int, _modifiers: int) -> bool:
-        self._held = ""
+        self._held = None
         return True
 
     def on_close(self) -> bool:
@@ -64,7 +70,7 @@ class Inputs:
         return True
 
     def on_mouse_press(self, x: float, y: float, button: int, _modifiers: int) -> bool:
-        return self._pen(x, y, button, down=True)
+        return self._pen(x, y - _PRESS_OFFSET, button, down=True)
 
     def on_mouse_drag(self, x: float, y: float, _dx: int, _dy: int, buttons: int, _: int) -> bool:
         return self._pen(x, y, buttons, down=True)

@@ -25,3 +25,5 @@ class Page:
     sign: str = ""
     picture: Picture | None = None
     progress: float | None = None
+    line: float = 0.0
+    """The length of a line to measure, in window units."""

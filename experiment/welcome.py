@@ -1,5 +1,6 @@
 """What comes before anything is stored: consent and four questions."""
 
+import math
 from typing import Any
 
 from penup.experiment.dialogue import Dialogue
@@ -45,4 +46,4 @@ def _choice(dialogue: Dialogue, question: str) -> str | None:
 def _age(dialogue: Dialogue) -> int | None:
     page = Page("age", dialogue.texts("questions.age"), footer=dialogue.texts("keys.number"))
     age = dialogue.number(page, _AGES, optional=True)
-    return None if age is None else int(age)
+    return None if math.isnan(age) else int(age)

@@ -1,0 +1,67 @@
+"""Playing items as a participant would see them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from penup.experiment.dialogue import Dialogue, StoppedError
+from penup.experiment.inputs import SPACE
+from penup.experiment.machine import read_machine
+from penup.experiment.pages import Page
+from penup.experiment.stage import no_garbage_collection, open_stage
+from penup.experiment.texts import read_texts
+from penup.files.errors import UserError, listed
+from penup.protocols.stimulus_set import ensure_stimuli
+from penup.protocols.stimulus_settings import StimulusSettings
+from penup.protocols.study import open_study
+from penup.stimuli.corpus_file import read_corpus
+from penup.stimuli.items import displayed
+from penup.stimuli.trajectory import Corpus
+
+_STEPS = {SPACE: 1, "right": 1, "r": 0, "left": -1}
+_KEYS = "Space bar: next.      R: again.      ←: back.      Escape: close."
+
+
+def preview(source: Path, names: Sequence[str] = (), *, windowed: bool = False) -> int:
+    """Play a study's items, or a corpus file's traces. Returns how many were seen.
+
+    A name is that of an item or a trace, or a letter. With no names, all are played.
+    """
+    if source.is_file():
+        settings = StimulusSettings()
+        traces = _named(read_corpus(source), names, source)
+        items = Corpus.of(displayed(t, settings.size_deg, settings.duration_s) for t in traces)
+    else:
+        study = open_study(source)
+        settings = study.protocol.stimuli
+        items = _named(ensure_stimuli(study).trajectories, names, source)
+    seen, place = set(), 0
+    with open_stage(read_machine(), windowed=windowed) as stage, suppress(StoppedError):
+        stage.fit(items, settings.dot_deg)
+        dialogue = Dialogue(stage.display, read_texts("en"), confirm_stop=False)
+        while place < len(items):
+            item = items[place]
+            film = stage.film(item)
+            stage.display.name(f"watch {item.sample}")
+            with no_garbage_collection():
+                stage.fixate(0.5)
+                stage.play(film, Page("blank"))
+            seen.add(place)
+            title = f"{item.sample}   ({place + 1} of {len(items)})"
+            page = Page(f"played {item.sample}", title, footer=_KEYS, sign=item.letter)
+            place = max(0, place + _STEPS[dialogue.ask(page, _STEPS)])
+    return len(seen)
+
+
+def _named(corpus: Corpus, names: Sequence[str], source: Path) -> Corpus:
+    places = []
+    for name in names:
+        matches = corpus.sample == name if name in corpus.sample else corpus.letter == name.lower()
+        if not matches.any():
+            raise UserError(
+                f"{source} has no item or letter named '{name}'. It has {listed(corpus.sample, 6)}"
+            )
+        places += np.flatnonzero(matches).tolist()
+    return corpus.select(places) if names else corpus
