@@ -1,7 +1,7 @@
 """What is analysed: a study's trials after exclusions, or any trial table as it stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -28,8 +28,8 @@ MOST_LEVELS = 24
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`trials` are those that count, of every source. `recorded` are the participants' trials
-    before the protocol's rules. `labels` qualify the model's predictions, and `changes` are the
-    departures from what was locked or frozen.
+    before the protocol's `exclusions`, less those whom the experimenter `set_aside`. `labels`
+    qualify the model's predictions, and `changes` are departures from what was locked or frozen.
     """
 
     name: str
@@ -38,9 +38,10 @@ class Dataset:
     plan: Plan
     study: Study | None = None
     sessions: Sequence[Session] = ()
+    set_aside: Sequence[Exclusion] = ()
     exclusions: Sequence[Exclusion] = ()
     labels: Sequence[str] = ()
-    changes: list[str] = field(default_factory=list)
+    changes: Sequence[str] = ()
     freeze_checksum: str | None = None
 
     @property
@@ -50,6 +51,7 @@ class Dataset:
 
     @property
     def simulated(self) -> bool:
+        """Whether the participants are. A table may also have simulated rows beside people's."""
         return "simulated" in self.recorded["source"].unique()
 
     def of(self, source: str) -> pd.DataFrame:
@@ -113,7 +115,8 @@ def study_dataset(study: Study, pool: Pool | None = None) -> Dataset:
         plan=plan,
         study=study,
         sessions=sessions,
-        exclusions=[*(_set_aside(study) if pool == "data" else ()), *exclusions],
+        set_aside=_set_aside(study) if pool == "data" else (),
+        exclusions=exclusions,
         labels=stimuli.labels,
         changes=deviations(study) + edited,
         freeze_checksum=(read_freeze(study) or {}).get("checksum"),

@@ -8,6 +8,9 @@ import pandas as pd
 from penup.protocols.analysis_settings import ExclusionSettings
 from penup.protocols.protocol import COMPLETE
 
+PARTICIPANT_RULES = ("least_accuracy", "least_compliance")
+"""Those that judge whole participants. The others judge single trials."""
+
 FEWEST_TRIALS_TO_JUDGE = 20
 """Ours: on fewer, a good reader falls under a limit by bad luck."""
 

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from penup.files.errors import UserError
 from penup.protocols.sessions import Session, list_sessions
+from penup.protocols.stimulus_set import ensure_stimuli
 from penup.protocols.study import Study
 
 CEILING = 0.95
@@ -24,8 +25,9 @@ _SETTING = ["speed", "direction", "gap"]
 
 def pilot_trials(study: Study) -> pd.DataFrame:
     """Every pilot's trials, each with its `speed`, `direction`, `gap` and `chance`."""
+    letters = len(ensure_stimuli(study).letters)
     tables = [
-        _with_settings(session, trials)
+        _with_settings(session, trials, letters)
         for session in list_sessions(study, "pilot")
         if not (trials := session.trials()).empty
     ]
@@ -37,7 +39,7 @@ def pilot_trials(study: Study) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _with_settings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
+def _with_settings(session: Session, trials: pd.DataFrame, letters: int) -> pd.DataFrame:
     """Durations kept as recorded differ from letter to letter, so there the factor is the speed."""
     settings = session.record["protocol"]["stimuli"]
     recorded = settings["duration"] == "recorded"
@@ -48,8 +50,7 @@ def _with_settings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
         else trials["duration_s"].map("{:.3g} s".format),
         direction=backwards.map({False: "forwards", True: "backwards"}),
         gap=(trials["gap_end"] - trials["gap_start"]).fillna(0).round(2),
-        chance=1
-        / max(len(settings["letters"]) or len({*trials["letter"], *trials["response"]}), 2),
+        chance=1 / (len(settings["letters"]) or letters),
     )
 
 

@@ -53,7 +53,4 @@ def cautions(dataset: Dataset) -> list[str]:
         ],
         "Changed since the study was locked or frozen": dataset.changes,
     }
-    sentences = [f"{concern}: {listed(who)}." for concern, who in concerns.items() if len(who)]
-    if {"human", "simulated"} <= set(dataset.sources):
-        sentences.append("The table has simulated rows too. They are kept apart from the people's.")
-    return sentences
+    return [f"{concern}: {listed(who)}." for concern, who in concerns.items() if len(who)]

@@ -45,8 +45,8 @@ def all_results(dataset: Dataset) -> Results:
         **verdict,
         **top,
         "by_source": own,
-        "exclusions": [asdict(exclusion) for exclusion in dataset.exclusions],
-        "deviations": dataset.changes,
+        "exclusions": [asdict(e) for e in (*dataset.set_aside, *dataset.exclusions)],
+        "deviations": list(dataset.changes),
         "freeze_checksum": dataset.freeze_checksum,
     }
 

@@ -4,7 +4,6 @@ A conclusion must hold in two mixed models of the participants' rows: the logist
 slopes, and the same with a guessing floor and a lapse rate for each condition.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,10 +13,16 @@ from scipy import special
 
 from penup.analysis.dataset import participants_rows
 from penup.analysis.plan import Plan, table_plan
-from penup.analysis.statistics.designs import binomial_model, coded, interactions, pooled_counts
-from penup.analysis.statistics.fitting import Fit, fit, restrict
-from penup.analysis.statistics.laplace import Model
-from penup.protocols.protocol import COMPLETE
+from penup.analysis.statistics.designs import (
+    Terms,
+    binomial_model,
+    coded,
+    interactions,
+    lapse_model,
+    pooled_counts,
+)
+from penup.analysis.statistics.fitting import Fit, fit, fit_with_lapses, restrict
+from penup.protocols.protocol import COMPLETE, CONTROL
 
 Outcome = Literal["supported", "against", "inconclusive"]
 INTERACTION = "difficulty:condition"
@@ -27,9 +32,6 @@ FEWEST_PARTICIPANTS = 5
 
 FEWEST_TRIALS_PER_ITEM = 3
 """Ours: where the average item has fewer, its effects cannot be told from a trial's own luck."""
-
-_LAPSE_STARTS = (0.01, 0.08)
-"""Errors near ceiling can be misreadings or lapses, and each account can be a local maximum."""
 
 
 class Verdict:
@@ -78,7 +80,7 @@ class Verdict:
         cells = self.trials.groupby(["gapped", "busy"])["correct"].mean()
         if self._no_people:
             return "there are no participants' trials"
-        if self.plan.motor is None:
+        if self.plan.motor is None and set(self.plan.conditions) - {CONTROL, self.plan.baseline}:
             return "no condition can be told to be the motor task (name it motor)"
         if len(cells) < 4:
             return "a cell of the primary contrast has no trials"
@@ -93,8 +95,8 @@ class Verdict:
             )
         if (cells[False] == 0).all() or (cells[True] == 0).all():
             return "one difficulty is at floor, with no correct answer"
-        if self.participants < FEWEST_PARTICIPANTS:
-            return f"it takes at least {FEWEST_PARTICIPANTS} participants to show how people vary"
+        if (self.trials.groupby("participant")["busy"].nunique() > 1).sum() < FEWEST_PARTICIPANTS:
+            return f"it takes at least {FEWEST_PARTICIPANTS} participants who did both conditions"
         return None if self.logistic.converged else "the mixed model did not converge"
 
     @cached_property
@@ -114,14 +116,16 @@ class Verdict:
         return counts.assign(item=counts.groupby(names).ngroup())
 
     @cached_property
-    def _model(self) -> Model:
+    def _terms(self) -> tuple[Terms, dict[str, Terms]]:
         counts = self._counts
         difficulty = coded(counts["difficulty"], [COMPLETE, *self._gaps])
         condition = {"condition": counts["busy"].to_numpy() - 0.5}
-        gapped = {"difficulty": counts["gapped"].to_numpy() - 0.5}  # one interaction for all gaps
-        fixed = difficulty | condition | interactions(gapped, condition)
-        slopes = {"participant": fixed, "letter": difficulty, "item": condition}
-        return binomial_model(counts, fixed, slopes)
+        # With several gap sizes, the tested term is their mean interaction, beside the deviations.
+        first, *others = ((counts["difficulty"] == level).to_numpy(float) for level in self._gaps)
+        deviations = {f"deviation {n}": other - first for n, other in enumerate(others, start=2)}
+        gapped = {"difficulty": counts["gapped"].to_numpy() - 0.5}
+        fixed = difficulty | condition | interactions(gapped | deviations, condition)
+        return fixed, {"participant": fixed, "letter": difficulty, "item": condition}
 
     @property
     def _gaps(self) -> list[str]:
@@ -129,7 +133,7 @@ class Verdict:
 
     @cached_property
     def logistic(self) -> Fit:
-        return fit(self._model)
+        return fit(binomial_model(self._counts, *self._terms))
 
     @property
     def estimate(self) -> float:
@@ -143,45 +147,38 @@ class Verdict:
 
     @property
     def se(self) -> float:
-        place = self._model.terms.index(INTERACTION)
+        place = list(self.logistic.fixed).index(INTERACTION)
         return float(np.sqrt(self.logistic.covariance[place, place]))
 
     @cached_property
-    def _null(self) -> Fit:
-        return restrict(self.logistic, {INTERACTION: 0.0})
-
-    @property
     def chisq(self) -> float:
-        return _likelihood_ratio(self.logistic, self._null)
+        return _likelihood_ratio(self.logistic, 0.0)
 
     @property
     def p(self) -> float:
         return float(special.chdtrc(1, self.chisq))
 
     @cached_property
-    def _at_smallest(self) -> Fit:
-        return restrict(self.logistic, {INTERACTION: -self._smallest})
-
-    @property
     def p_smallest(self) -> float:
         """One-sided, against a predicted effect of the smallest size of interest or more."""
-        return _p_above(self.logistic, self._at_smallest)
+        return _one_sided(self.logistic, -self._smallest, side=1)
 
     @cached_property
     def p_smallest_opposite(self) -> float:
         """The other half of the equivalence test."""
-        return 1 - _p_above(self.logistic, restrict(self.logistic, {INTERACTION: self._smallest}))
-
-    def _with_lapses(self, logistic: Fit) -> Fit:
-        busy = self._counts["busy"].to_numpy(float)
-        lapsing = np.column_stack([1 - busy, busy])
-        model = replace(self._model, guess=1 / self.plan.letters, lapsing=lapsing)
-        return max((fit(model, logistic, lapse) for lapse in _LAPSE_STARTS), key=lambda f: f.loglik)
+        return _one_sided(self.logistic, self._smallest, side=-1)
 
     @cached_property
     def lapsing(self) -> Fit:
-        """The model with guesses and lapses. Its `lapses` are the baseline's and the motor task's."""
-        return self._with_lapses(self.logistic)
+        busy = self._counts["busy"].to_numpy(float)
+        rates = {"baseline": 1 - busy, "motor": busy}
+        model = lapse_model(self._counts, *self._terms, rates, guess=1 / self.plan.letters)
+        return fit_with_lapses(model, self.logistic)
+
+    @property
+    def lapses(self) -> list[float]:
+        """The typical participant's lapse rates, in the baseline and with the motor task."""
+        return [float(special.expit(value)) for value in list(self.lapsing.fixed.values())[-2:]]
 
     @property
     def lapse_estimate(self) -> float:
@@ -189,21 +186,21 @@ class Verdict:
 
     @cached_property
     def lapse_p(self) -> float:
-        return float(
-            special.chdtrc(1, _likelihood_ratio(self.lapsing, self._with_lapses(self._null)))
-        )
+        """One-sided, because it only checks a direction that the two-sided test has found."""
+        return _one_sided(self.lapsing, 0.0, side=-1)
 
     @cached_property
     def lapse_p_smallest(self) -> float:
-        return _p_above(self.lapsing, self._with_lapses(self._at_smallest))
+        return _one_sided(self.lapsing, -self._smallest, side=1)
 
 
-def _likelihood_ratio(full: Fit, restricted: Fit) -> float:
+def _likelihood_ratio(full: Fit, interaction: float) -> float:
     """A restricted fit that stopped short would overstate the evidence, so it gives none."""
+    restricted = restrict(full, {INTERACTION: interaction})
     return max(0.0, 2 * (full.loglik - restricted.loglik)) if restricted.converged else 0.0
 
 
-def _p_above(full: Fit, restricted: Fit) -> float:
-    """One-sided, for an interaction above the restricted one, by the signed root of the ratio."""
-    sign = np.sign(full.fixed[INTERACTION] - restricted.fixed[INTERACTION])
-    return float(special.ndtr(-sign * np.sqrt(_likelihood_ratio(full, restricted))))
+def _one_sided(full: Fit, interaction: float, side: int) -> float:
+    """The p value for lying above (1) or below (-1) a value, by the ratio's signed root."""
+    sign = side * np.sign(full.fixed[INTERACTION] - interaction)
+    return float(special.ndtr(-sign * np.sqrt(_likelihood_ratio(full, interaction))))

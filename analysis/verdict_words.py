@@ -63,11 +63,11 @@ def _evidence(verdict: Verdict) -> dict[str, Any]:
         },
         "with_lapses": {
             "estimate": verdict.lapse_estimate,
-            "p": verdict.lapse_p,
+            "p_one_sided": verdict.lapse_p,
             "p_smallest_effect": verdict.lapse_p_smallest,
             "guess": 1 / verdict.plan.letters,
-            "lapse_baseline": lapsing.lapses[0],
-            "lapse_motor": lapsing.lapses[1],
+            "lapse_baseline": verdict.lapses[0],
+            "lapse_motor": verdict.lapses[1],
             "converged": lapsing.converged,
         },
         "proportion_correct": in_percent,
@@ -112,6 +112,11 @@ def _conclusion(verdict: Verdict) -> str:
             f"The mixed model shows an interaction in the {direction} direction, but it does not "
             "survive allowing for guesses and lapses, which can produce one by themselves."
         )
+    if verdict.p_smallest < alpha:
+        return (
+            f"The mixed model rules out a predicted interaction of {smallest} or more, but lapses "
+            "during the motor task could be hiding one."
+        )
     return f"The data neither show the predicted interaction nor rule out one of {smallest}."
 
 
@@ -123,7 +128,8 @@ def _grounds(verdict: Verdict, primary: dict[str, Any]) -> Iterator[str]:
         f"interaction. The mixed model gives {number(verdict.estimate)} log-odds, 95% CI "
         f"{interval(logistic)}, χ²(1) = {number(verdict.chisq)}, {p_is(verdict.p)}. Allowing for "
         f"guesses and for lapses in each condition ({lapses['lapse_baseline']:.1%} and "
-        f"{lapses['lapse_motor']:.1%}), it is {number(lapses['estimate'])}, {p_is(lapses['p'])}."
+        f"{lapses['lapse_motor']:.1%}), it is {number(lapses['estimate'])}, one-sided "
+        f"{p_is(verdict.lapse_p)}."
     )
     if not verdict.supported:
         yield (
@@ -156,4 +162,4 @@ def _caveats(verdict: Verdict) -> Iterator[str]:
             "might have the same effect."
         )
     if not verdict.obstacle and not verdict.has_items:
-        yield "Items are unknown or hardly repeat, so the test does not allow for their differences."
+        yield "Items are unknown or hardly repeat, so the test does not allow for how they differ."

@@ -65,9 +65,8 @@ def read_trials(path: Path, *, appended: bool = False) -> pd.DataFrame:
         refuse_cells(path, table[name], (table[name] == "").to_numpy(), "is empty. Fill it in.")
     require_levels(path, table["source"], SOURCES, "penup")
     _refuse_repeats(path, table)
-    if "rt" in table and len(times := table["rt"].dropna()) and times.median() > _LONGEST_RT_S:
-        problem = "seems to be in milliseconds. Divide the column by 1000: rt is in seconds."
-        refuse_cells(path, times, (times > _LONGEST_RT_S).to_numpy(), problem)
+    if "rt" in table:
+        _check_times(path, table["rt"].dropna())
     return table
 
 
@@ -103,3 +102,11 @@ def _refuse_repeats(path: Path, table: pd.DataFrame) -> None:
             f"{path}, line {line}: trial {trial:g} of participant '{participant}' ({source}) "
             f"repeats line {first}. Delete one, or number the trials through the whole session."
         )
+
+
+def _check_times(path: Path, times: pd.Series) -> None:
+    problem = "is negative. Leave the cell empty where there was no answer."
+    refuse_cells(path, times, (times < 0).to_numpy(), problem)
+    if len(times) and times.median() > _LONGEST_RT_S:
+        problem = "seems to be in milliseconds. Divide the column by 1000: rt is in seconds."
+        refuse_cells(path, times, (times > _LONGEST_RT_S).to_numpy(), problem)

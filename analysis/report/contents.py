@@ -16,8 +16,6 @@ from penup.analysis.report.tables import Columns, Row, Scopes, worded_table
 from penup.analysis.statistics.cells import MEASURES, Measure, cell_means
 from penup.analysis.statistics.mixed_models import SINGULAR
 
-BANNER = "SIMULATED DATA: a model made these participants. They are no evidence about people."
-
 
 def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) -> Report:
     scopes = dict(results["by_source"])
@@ -44,9 +42,19 @@ def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) 
         summary=Section(f"Verdict: {results['verdict']}", results["verdict_text"]),
         sections=[section for section in sections if section.paragraphs],
         outcome=results["verdict"],
-        banner=BANNER if dataset.simulated else "",
+        banner=_banner(dataset),
         cautions=results["cautions"],
     )
+
+
+def _banner(dataset: Dataset) -> str:
+    if dataset.simulated:
+        return "SIMULATED DATA: a model made these participants. They are no evidence about people."
+    if "simulated" in dataset.sources:
+        return (
+            "SIMULATED DATA stand beside the people's. They are kept apart, and out of the verdict."
+        )
+    return ""
 
 
 def data_tables(dataset: Dataset) -> dict[str, pd.DataFrame]:
@@ -139,7 +147,7 @@ def _verdict_table(results: Row) -> list[Table]:
     primary, equivalence = results["primary"], results["equivalence"]
     if primary["not_tested"]:
         return []
-    keys = ("estimate", "ci95_low", "ci95_high", "p", "p_smallest_effect")
+    keys = ("estimate", "ci95_low", "ci95_high", "p", "p_one_sided", "p_smallest_effect")
     names = {
         "logistic": "b, with items" if primary["items"] else "b",
         "with_lapses": "the same, with guesses and lapses",
@@ -152,11 +160,13 @@ def _verdict_table(results: Row) -> list[Table]:
         "b": ("estimate", apa.number),
         "95% CI": apa.interval,
         "p": ("p", apa.p_value),
+        "p (below 0)": ("p_one_sided", apa.p_value),
         f"p (above −{smallest:g})": ("p_smallest_effect", apa.p_value),
         f"p (within ±{smallest:g})": ("p_equivalence", apa.p_value),
     }
     note = (
-        "Likelihood-ratio tests: against zero, one-sided against the smallest predicted effect of "
+        "Likelihood-ratio tests: against zero, one-sided against zero and "
+        "against the smallest predicted effect of "
         "interest, and of equivalence (two one-sided tests). Only the participants' rows count."
     )
     return worded_table(
@@ -204,7 +214,10 @@ def _breakdown_section(dataset: Dataset, by_source: Scopes) -> Section:
 
 
 def _quality_section(dataset: Dataset) -> Section:
-    rows = [asdict(e) | {"participants": ", ".join(e.participants)} for e in dataset.exclusions]
+    rows = [
+        asdict(e) | {"participants": ", ".join(e.participants)}
+        for e in (*dataset.set_aside, *dataset.exclusions)
+    ]
     rule_columns: Columns = {
         "Rule": ("rule", str),
         "Removes": ("description", str),

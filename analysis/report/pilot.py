@@ -29,8 +29,9 @@ def pilot_report(name: str, table: pd.DataFrame, advice: list[str]) -> Report:
     section = Section(
         title,
         [
-            f"Ceiling is {CEILING:.0%} correct or more. Floor is within {100 * FLOOR_ABOVE_CHANCE:g} "
-            "points of chance. All conditions count together, so that a setting is not chosen for "
+            f"Ceiling is {CEILING:.0%} correct or more. Floor is within "
+            f"{100 * FLOOR_ABOVE_CHANCE:g} points of chance. "
+            "All conditions count together, so that a setting is not chosen for "
             "the effect that it happened to show. Aim for errors on complete letters too: the "
             "verdict compares log-odds, and needs some in every cell."
         ],

@@ -1,8 +1,9 @@
-"""Methods and Results paragraphs, filled from the protocol and the numbers, to adapt for a paper."""
+"""Methods and Results paragraphs for a paper, filled from the protocol and the numbers."""
 
 from collections.abc import Iterable, Iterator
 
 from penup.analysis.dataset import Dataset
+from penup.analysis.exclusions import PARTICIPANT_RULES
 from penup.analysis.report import apa
 from penup.analysis.report.tables import UNITS, Row
 from penup.protocols.protocol import Protocol
@@ -11,9 +12,9 @@ _TASKS = {
     "rest": "at rest",
     "squeeze": "while squeezing a ball with the writing hand",
     "paced_squeeze": "while squeezing a ball with the writing hand, in time with a metronome",
-    "tap": "while tapping keys with the writing hand",
+    "tap": "while tapping a key with the writing hand",
     "foot": "while tapping a foot",
-    "other_hand": "while doing a task with the other hand",
+    "other_hand": "while tapping a key with the other hand",
 }
 _PLACEMENTS = {
     "halves": "inside the first or the second half, equally often",
@@ -46,9 +47,7 @@ def methods_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
 def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
     stimuli, gap = protocol.stimuli, protocol.gap
     who = "simulated participant" if dataset.simulated else "participant"
-    people = len(dataset.sessions) + sum(
-        len(e.participants) for e in dataset.exclusions if e.rule.endswith(".csv")
-    )
+    people = len(dataset.sessions) + len(dataset.set_aside)
     size = "" if stimuli.size == "equalised" else "a median of "
     duration = (
         f"for {stimuli.duration_s:g} s"
@@ -86,13 +85,11 @@ def _procedure(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
 
 
 def _exclusions(dataset: Dataset) -> Iterator[str]:
-    by_hand = [e for e in dataset.exclusions if e.rule.endswith(".csv")]
-    rules = [e for e in dataset.exclusions if e not in by_hand]
-    if by_hand:
-        yield f"The experimenter set aside {apa.counted(len(by_hand), 'participant')}."
+    if dataset.set_aside:
+        yield f"The experimenter set aside {apa.counted(len(dataset.set_aside), 'participant')}."
     counts = (
-        f"{e.description} ({len(e.participants) if e.rule.startswith('least') else e.trials})"
-        for e in rules
+        f"{e.description} ({len(e.participants) if e.rule in PARTICIPANT_RULES else e.trials})"
+        for e in dataset.exclusions
     )
     kept = dataset.trials[dataset.trials["source"] != "model"]
     yield (
@@ -106,7 +103,7 @@ def _model(dataset: Dataset, protocol: Protocol) -> str:
     observer = "the BAP model (Gilet et al., 2011)" if model.observer == "bap" else model.observer
     rule = "drawn from its posterior" if model.response_rule == "sample" else "its best guess"
     return (
-        f"Each participant's trials were also answered by a twin, {observer}, from the same frames: "
+        f"A twin, {observer}, answered each participant's trials from the same frames: "
         f"without motor simulation in the {_and(protocol.motor_conditions)} blocks, and with it "
         f"otherwise. Its answer was {rule} ({'; '.join(dataset.labels)})."
     )
@@ -114,16 +111,18 @@ def _model(dataset: Dataset, protocol: Protocol) -> str:
 
 def _analysis(dataset: Dataset, results: Row) -> str:
     settings = dataset.plan.settings
-    effects = ["an intercept and all slopes by participant"]
+    alpha = f"{settings.alpha:g}".removeprefix("0")
+    effects = ["by participant (intercept and all slopes)"]
     if "letter|(Intercept)" in results["primary"]["logistic"]["random"]:
-        effects.append("an intercept and a difficulty slope by letter")
+        effects.append("by letter (intercept and difficulty)")
     if results["primary"]["items"]:
-        effects.append("an intercept and a condition slope by item")
+        effects.append("by item (intercept and condition)")
     return (
         "The primary test was a likelihood-ratio test of the difficulty × condition interaction in "
-        f"a logistic mixed model (Laplace approximation; α = {apa.bounded(settings.alpha).rstrip('0')}), "
-        f"with uncorrelated random effects: {_and(effects)}. A conclusion had to hold too with a "
-        f"guessing rate of 1/{dataset.plan.letters} and a free lapse rate in each condition. The "
+        f"a logistic mixed model (Laplace approximation; α = {alpha}), "
+        f"with uncorrelated random effects {_and(effects)}. A conclusion had to hold too with a "
+        f"guessing rate of 1/{dataset.plan.letters} and a lapse rate in each condition that varied "
+        "by participant (one-sided). The "
         f"smallest effect of interest was {settings.smallest_effect_log_odds:g} log-odds. Cell "
         "means also entered type III repeated-measures ANOVAs, with the Greenhouse-Geisser "
         "correction where a factor had more than two levels. Bayes factors used a Cauchy prior "
@@ -209,10 +208,11 @@ def _primary(results: Row) -> Iterator[str]:
         logistic, lapses = (results["primary"][name] for name in ("logistic", "with_lapses"))
         equivalence = results["equivalence"]
         yield (
-            f"In the mixed model the interaction was b = {apa.number(logistic['estimate'])}, 95% CI "
-            f"{apa.interval(logistic)}, χ²(1) = {apa.number(logistic['chisq'])}, "
+            f"In the mixed model the interaction was b = {apa.number(logistic['estimate'])}, "
+            f"95% CI {apa.interval(logistic)}, χ²(1) = {apa.number(logistic['chisq'])}, "
             f"{apa.p_is(logistic['p'])}, and with guesses and lapses b = "
-            f"{apa.number(lapses['estimate'])}, {apa.p_is(lapses['p'])}. It was "
+            f"{apa.number(lapses['estimate'])}, one-sided {apa.p_is(lapses['p_one_sided'])}. "
+            "It was "
             f"{'' if equivalence['equivalent'] else 'not '}shown to lie within "
             f"±{equivalence['smallest_effect_log_odds']:g} log-odds, {apa.p_is(equivalence['p'])}."
         )

@@ -1,13 +1,15 @@
 """Trials as the counts and coded terms of a mixed model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
 from penup.analysis.statistics.laplace import Model
-from penup.analysis.statistics.random_effects import Grouping, RandomEffects
+from penup.analysis.statistics.random_effects import LAPSE, Grouping, RandomEffects
 from penup.stimuli.trajectory import Floats
 
 INTERCEPT = "(Intercept)"
@@ -53,5 +55,22 @@ def binomial_model(counts: pd.DataFrame, fixed: Terms, slopes: Mapping[str, Term
         terms=[INTERCEPT, *fixed],
         x=np.column_stack([*intercept.values(), *fixed.values()]),
         effects=RandomEffects(groupings),
-        lapsing=np.empty((len(counts), 0)),
+    )
+
+
+def lapse_model(
+    counts: pd.DataFrame, fixed: Terms, slopes: Mapping[str, Terms], rates: Terms, guess: float
+) -> Model:
+    """The same with guesses, and with a lapse rate for the rows that each of `rates` marks.
+
+    Some participants lapse more than others. Taking that for a difference in reading would
+    understate the lapses, and let through the false interaction that they make.
+    """
+    own = {**slopes["participant"], LAPSE: np.ones(len(counts))}
+    model = binomial_model(counts, fixed, {**slopes, "participant": own})
+    return replace(
+        model,
+        terms=[*model.terms, *(f"{LAPSE}{name}" for name in rates)],
+        x=block_diag(model.x, np.column_stack(list(rates.values()))),
+        guess=guess,
     )

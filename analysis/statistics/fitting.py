@@ -1,7 +1,8 @@
 """Maximum likelihood for a logistic mixed model: estimates, standard errors and nested tests."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,29 +11,35 @@ from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from penup.analysis.statistics.laplace import Likelihood, Model
+from penup.analysis.statistics.random_effects import LAPSE
 from penup.stimuli.trajectory import Floats
 
-LARGEST_LAPSE = 0.5
-"""Ours: no limit in practice. Someone who guesses on half the trials is not doing the task."""
-
+_LAPSE_LOG_ODDS = (-9.0, 0.0)  # from one in 8,000, which is none, to half of all trials
+_START_LAPSE_LOG_ODDS = -4.0
 _ZERO_VARIANCE = 1e-8  # lme4 calls a fit singular at this variance
 _LARGEST_VARIANCE = 400.0
+_LARGEST_LAPSE_VARIANCE = 4.0  # beyond it, rare lapses make Laplace's method unreliable
 _LARGEST_EFFECT = 60.0
 _START_VARIANCE = 0.2
 _LONGEST_STEP = 3.0
-_TOLERANCE = 1e-8  # of the log likelihood that one more step promises
+_TOLERANCE = 1e-6  # of the log likelihood that one more step promises
 _STALLED_TOLERANCE = 0.02
 _MOST_STEPS = 200
 _REMEMBERED_STEPS = 4
 
-# The matrices are small, so threads only wait for each other.
-_one_thread = ThreadpoolController().wrap(limits=1)
+_THREADS = ThreadpoolController()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The matrices are small, so threads would only wait for each other."""
+    with _THREADS.limit(limits=1):
+        yield
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     at: Likelihood
-    held: list[int]
     converged: bool
 
     @property
@@ -52,10 +59,6 @@ class Fit:
         return dict(zip(model.effects.names, variances.tolist(), strict=True))
 
     @property
-    def lapses(self) -> Floats:
-        return self.at.model.split(self.at.parameters)[2]
-
-    @property
     def singular(self) -> bool:
         return 0 in self.variances.values()
 
@@ -66,7 +69,7 @@ class Fit:
         return _inverse(self.at.information[:count, :count])
 
     @cached_property
-    @_one_thread
+    @_one_thread()
     def covariance(self) -> Floats:
         """Of the fixed effects, from the Hessian of all parameters that are off their bounds."""
         at, count = self.at, len(self.at.model.terms)
@@ -89,30 +92,36 @@ def _inverse(information: Floats) -> Floats:
 
 
 def _bounds(model: Model) -> tuple[Floats, Floats]:
-    counts = len(model.terms), len(model.effects.names), model.lapsing.shape[1]
-    return (
-        np.repeat([-_LARGEST_EFFECT, _ZERO_VARIANCE, 0], counts),
-        np.repeat([_LARGEST_EFFECT, _LARGEST_VARIANCE, LARGEST_LAPSE], counts),
-    )
+    fixed = [
+        _LAPSE_LOG_ODDS if term.startswith(LAPSE) else (-_LARGEST_EFFECT, _LARGEST_EFFECT)
+        for term in model.terms
+    ]
+    variances = [
+        (_ZERO_VARIANCE, _LARGEST_LAPSE_VARIANCE if name.endswith(LAPSE) else _LARGEST_VARIANCE)
+        for name in model.effects.names
+    ]
+    low, high = np.array(fixed + variances).T
+    return low, high
 
 
-@_one_thread
-def fit(model: Model, near: Fit | None = None, lapse: float = 0.01) -> Fit:
-    """Fit a model, from scratch or from `near` a fit of the same terms, holding what that holds.
-
-    Any lapse rates start at `lapse`.
-    """
-    if near is None:
-        variances = np.full(len(model.effects.names), _START_VARIANCE)
-        start, modes = [_rough_effects(model), variances], np.zeros(len(model.effects.term))
-    else:
-        start, modes = near.at.model.split(near.at.parameters)[:2], near.at.modes
-    parameters = np.concatenate([*start, np.full(model.lapsing.shape[1], lapse)])
-    held = [] if near is None else near.held
-    return _climb(Likelihood(model, parameters, modes), held)
+@_one_thread()
+def fit(model: Model) -> Fit:
+    """Fit a model that has no lapses."""
+    variances = np.full(len(model.effects.names), _START_VARIANCE)
+    start = np.concatenate([_rough_effects(model), variances])
+    return _climb(Likelihood(model, start, np.zeros(len(model.effects.term))), held=[])
 
 
-@_one_thread
+@_one_thread()
+def fit_with_lapses(model: Model, without: Fit) -> Fit:
+    """Fit a model that has lapses, starting from the fit `without` them."""
+    fixed = [without.fixed.get(term, _START_LAPSE_LOG_ODDS) for term in model.terms]
+    variances = [without.variances.get(name, _START_VARIANCE) for name in model.effects.names]
+    start = np.clip(fixed + variances, *_bounds(model))
+    return _climb(Likelihood(model, start, np.zeros(len(model.effects.term))), held=[])
+
+
+@_one_thread()
 def restrict(full: Fit, values: Mapping[str, float]) -> Fit:
     """Refit with some fixed effects held at these values."""
     at, covariance = full.at, full.covariance_rx
@@ -158,7 +167,7 @@ def _climb(at: Likelihood, held: list[int]) -> Fit:
             secants.clear()
         else:
             break
-    return Fit(at, held, converged=promise < _STALLED_TOLERANCE)
+    return Fit(at, converged=promise < _STALLED_TOLERANCE)
 
 
 def _corrected(information: Floats, secants: list[tuple[Floats, Floats]]) -> Floats:

@@ -1,7 +1,8 @@
 """The likelihood of a logistic mixed model by Laplace's method, as in lme4, and its gradient.
 
-P(correct) = guess + (1 - guess) (1 - lapse) logistic(X beta + Z b). With no guesses and no lapses
-this is glmer's binomial model. The parameters are beta, the variances of b, and the lapses.
+P(correct) = guess + (1 - guess) (1 - lapse) read. The log-odds of reading, and of any lapse, are
+linear predictors X beta + Z b. With no guesses and no lapses this is glmer's binomial model.
+The parameters are beta, then the variances of b.
 """
 
 from dataclasses import dataclass
@@ -20,64 +21,71 @@ _MOST_STEPS = 60
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Rows of binomial counts. `lapsing` has a column for each lapse rate, marking its rows."""
+    """Rows of binomial counts. `x` has the rows of reading's predictor, then those of any lapse."""
 
     correct: Floats
     trials: Floats
     terms: list[str]
     x: Floats
     effects: RandomEffects
-    lapsing: Floats
     guess: float = 0.0
 
     @property
     def is_plain_logit(self) -> bool:
-        return not (self.guess or self.lapsing.size)
+        return self.guess == 0 and self.effects.predictors == 1
 
     def split(self, parameters: Floats) -> list[Floats]:
-        """Fixed effects, variances and lapses."""
-        return np.split(parameters, np.cumsum([len(self.terms), len(self.effects.names)]))
+        """Fixed effects, and variances."""
+        return np.split(parameters, [len(self.terms)])
 
 
 class _Rows:
-    """Each row's log likelihood and its derivatives, by log-odds unless named otherwise."""
+    """The log likelihood, and its derivatives by each row's predictors.
 
-    def __init__(self, model: Model, log_odds: Floats, lapse: Floats) -> None:
-        self.model, self.lapse = model, lapse
+    Accuracy is the guess plus `skill`, a product of logistic curves. `_first` and `_second` are
+    the derivatives of its logarithm, which has no mixed ones.
+    """
+
+    def __init__(self, model: Model, predictors: Floats) -> None:
+        sign = np.array([[1], [-1]])[: model.effects.predictors]  # reading helps, a lapse hurts
+        log_odds = sign * predictors.reshape(len(sign), -1)
         against = np.exp(-log_odds.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
-        self.read = 1 / (1 + against)
-        unread, span = against * self.read, (1 - model.guess) * (1 - lapse)
-        right = model.guess + span * self.read
-        wrong = (1 - model.guess) * lapse + span * unread
-        self.loglik = float(
-            model.correct @ np.log(right) + (model.trials - model.correct) @ np.log(wrong)
-        )
-        self.variance, self.skew = right * wrong, wrong - right
-        self.slope = span * self.read * unread
-        gain = self.slope / self.variance
-        self.residual = model.correct * wrong - (model.trials - model.correct) * right
-        self.score = self.residual * gain
-        self.weight = model.trials * self.slope * gain
-        self._bend = unread - self.read
-        self._gain_change = self._bend - self.skew * gain
+        good = 1 / (1 + against)
+        bad = against * good
+        self._first, self._second = sign * bad, -good * bad
+        skill = (1 - model.guess) * good.prod(axis=0)
+        right = model.guess + skill
+        wrong = (1 - model.guess) * (bad[0] + good[0] * bad[1:].sum(axis=0))
+        errors = model.trials - model.correct
+        self.loglik = float(model.correct @ np.log(right) + errors @ np.log(wrong))
+        gain = skill / (right * wrong)
+        self._surprise = (model.correct * wrong - errors * right) * gain
+        self._information = model.trials * skill * gain
+        self._bend = 1 - (wrong - right) * gain
+        self.score = (self._surprise * self._first).ravel()
 
     @property
-    def curvature(self) -> Floats:
-        """The observed information. `weight` is the expected one."""
-        return self.weight - self.score * self._gain_change
+    def expected(self) -> Floats:
+        """The expected information, as predictor × predictor × row."""
+        return np.asarray(self._information * self._first * self._first[:, None])
 
     @property
-    def weight_change(self) -> Floats:
-        return self.weight * (self._bend + self._gain_change)
+    def observed(self) -> Floats:
+        size = self._information - self._surprise * self._bend
+        diagonal = np.eye(len(self._first))[:, :, None] * (self._surprise * self._second)
+        return np.asarray(size * self._first * self._first[:, None] - diagonal)
 
-    def by_lapse(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """How the log likelihood, score, weight and equivalent log-odds change with the lapse."""
-        accuracy = -(1 - self.model.guess) * self.read
-        log_slope = -1 / (1 - self.lapse)
-        log_gain = log_slope - self.skew * accuracy / self.variance
-        log_odds = accuracy / self.slope
-        score = self.score * log_gain - self.weight * log_odds
-        return self.score * log_odds, score, self.weight * (log_slope + log_gain), log_odds
+    def volume_gradient(self, covariance: Floats) -> Floats:
+        """Of the log determinant, which moves with the expected information."""
+        spread = (covariance * self._first).sum(axis=1)
+        along = (1 + self._bend) * self._first * (spread * self._first).sum(axis=0)
+        return np.ravel(self._information * (along + 2 * self._second * spread))
+
+
+def _weighted(weights: Floats, columns: Floats) -> Floats:
+    """Each row's small matrix of weights, times that row's predictors."""
+    stacked = columns.reshape(*weights.shape[1:], -1)
+    return np.asarray(np.einsum("jkn,knc->jnc", weights, stacked)).reshape(columns.shape)
 
 
 class Likelihood:
@@ -85,9 +93,9 @@ class Likelihood:
 
     def __init__(self, model: Model, parameters: Floats, start: Floats) -> None:
         self.model, self.parameters = model, parameters
-        fixed, variances, lapses = model.split(parameters)
+        fixed, variances = model.split(parameters)
         self._variances = variances[model.effects.term]
-        self._offset, self._lapse = model.x @ fixed, model.lapsing @ lapses
+        self._offset = model.x @ fixed
         self.modes, self._rows, self._observed = self._find_modes(start)
         # As in lme4, the volume comes from the expected information, which is never singular.
         self._expected = self._observed if model.is_plain_logit else self._fisher(self._rows)
@@ -95,20 +103,20 @@ class Likelihood:
         self.value = float(self._penalised(self._rows, self.modes) - volume / 2)
 
     def _at(self, modes: Floats) -> _Rows:
-        return _Rows(self.model, self._offset + self.model.effects.z @ modes, self._lapse)
+        return _Rows(self.model, self._offset + self.model.effects.z @ modes)
 
     def _penalised(self, rows: _Rows, modes: Floats) -> float:
         return rows.loglik - float(modes @ (modes / self._variances)) / 2
 
     def _fisher(self, rows: _Rows) -> Precision:
-        return Precision(self.model.effects, rows.weight, self._variances)
+        return Precision(self.model.effects, rows.expected, self._variances)
 
     def _find_modes(self, modes: Floats) -> tuple[Floats, _Rows, Precision]:
         """Newton's method, with steps halved until they climb."""
         effects, rows = self.model.effects, self._at(modes)
         for _ in range(_MOST_STEPS):
             try:
-                precision = Precision(effects, rows.curvature, self._variances)
+                precision = Precision(effects, rows.observed, self._variances)
             except LinAlgError:  # guesses and lapses bend the likelihood the wrong way in places
                 precision = self._fisher(rows)
             slope = effects.zt @ rows.score - modes / self._variances
@@ -130,18 +138,15 @@ class Likelihood:
     def gradient(self) -> Floats:
         """Exact, with the modes' own movement found by one adjoint solve."""
         model, rows, effects = self.model, self._rows, self.model.effects
-        own, leverage = self._expected.posterior_variances()
-        through_weights = -leverage * rows.weight_change / 2
-        adjoint = self._observed.solve(effects.zt @ through_weights)
-        row_adjoint = effects.z @ adjoint
-        fixed = (rows.score + through_weights - rows.curvature * row_adjoint) @ model.x
+        own, covariance = self._expected.posterior_variances()
+        through_volume = -rows.volume_gradient(covariance) / 2
+        adjoint = self._observed.solve(effects.zt @ through_volume)
+        fixed = rows.score + through_volume - _weighted(rows.observed, effects.z @ adjoint)
         shrinkage = (1 - own / self._variances) / 2
         variances = (
             self.scaled_modes**2 / 2 + (adjoint * self.scaled_modes - shrinkage) / self._variances
         )
-        loglik, score, weight, _ = rows.by_lapse()
-        lapses = (loglik + row_adjoint * score - leverage * weight / 2) @ model.lapsing
-        return np.concatenate([fixed, np.bincount(effects.term, variances), lapses])
+        return np.concatenate([fixed @ model.x, np.bincount(effects.term, variances)])
 
     @cached_property
     def information(self) -> Floats:
@@ -152,13 +157,11 @@ class Likelihood:
         model, effects = self.model, self.model.effects
         of_term = effects.term[:, None] == np.arange(len(effects.names))
         spread = effects.z @ (of_term * self.scaled_modes[:, None]) / np.sqrt(2)
-        lapsing = model.lapsing * self._rows.by_lapse()[3][:, None]
-        columns = np.hstack([model.x, spread, lapsing])
-        weighted = columns * self._rows.weight[:, None]
+        columns = np.hstack([model.x, spread])
+        weighted = _weighted(self._rows.expected, columns)
         absorbed = effects.zt @ weighted
         information = columns.T @ weighted - absorbed.T @ self._expected.solve(absorbed)
-        sizes = model.x.shape[1], spread.shape[1], lapsing.shape[1]
-        is_variance = np.repeat([False, True, False], sizes)
+        is_variance = np.arange(len(information)) >= len(model.terms)
         return np.where(is_variance[:, None] == is_variance, information, 0)
 
     def moved_to(self, parameters: Floats) -> "Likelihood":

@@ -13,13 +13,19 @@ from scipy import linalg, sparse
 
 from penup.stimuli.trajectory import Floats
 
+Places = NDArray[np.intp]
+LAPSE = "(Lapse)"
+
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Each row's group, counted from 0, and the terms whose effects vary between the groups."""
+    """Each row's group, counted from 0, and the terms whose effects vary between the groups.
+
+    A term named `LAPSE` belongs to a second linear predictor, the log-odds of a lapse.
+    """
 
     name: str
-    codes: NDArray[np.intp]
+    codes: Places
     terms: Mapping[str, Floats]
 
     @property
@@ -27,7 +33,7 @@ class Grouping:
         return int(self.codes.max()) + 1
 
 
-def _rows(values: Floats, places: NDArray[np.intp], width: int) -> sparse.csr_array:
+def _rows(values: Floats, places: Places, width: int) -> sparse.csr_array:
     """A sparse matrix with equally many entries in each row."""
     starts = np.arange(len(values) + 1) * values.shape[1]
     return sparse.csr_array((values.ravel(), places.ravel(), starts), (len(values), width))
@@ -36,6 +42,7 @@ def _rows(values: Floats, places: NDArray[np.intp], width: int) -> sparse.csr_ar
 class RandomEffects:
     """The design matrix `z`, with each effect's `term`, and the products that give Z'WZ.
 
+    `z` has the rows of each predictor in turn, and `products` those of each pair of predictors.
     Z'WZ is stored flat in three parts: the blocks, the border and the dense corner.
     """
 
@@ -52,15 +59,22 @@ class RandomEffects:
         self.eliminated = self.blocks * self.block_size
         self.dense = len(term) - self.eliminated
         values = np.column_stack([column for g in ordered for column in g.terms.values()])
-        self.z = _rows(values, np.hstack(columns), len(term))
-        self.zt = self.z.T
-        self.products = self._products(values, np.hstack(columns))
+        places = np.hstack(columns)
+        lapsing = np.array([name == LAPSE for g in ordered for name in g.terms])
+        parts = [np.flatnonzero(own) for own in (~lapsing, lapsing) if own.any()]
+        self.predictors = len(parts)
+        self.z = sparse.vstack([_rows(values[:, p], places[:, p], len(term)) for p in parts])
+        self.products = sparse.vstack(
+            [self._products(values, places, np.meshgrid(a, b)) for a in parts for b in parts]
+        )
+        self.zt, self.assembly = self.z.T, self.products.T  # transposing takes time
 
-    def _products(self, values: Floats, places: NDArray[np.intp]) -> sparse.csr_array:
+    def _products(
+        self, values: Floats, places: Places, pairs: Sequence[Places]
+    ) -> sparse.csr_array:
         size, eliminated, dense = self.block_size, self.eliminated, self.dense
-        first, second = np.indices((values.shape[1],) * 2).reshape(2, -1)
-        stored = (first < size) | (second >= size)  # the border has a mirror image
-        first, second = first[stored], second[stored]
+        stored = (pairs[0] < size) | (pairs[1] >= size)  # the border has a mirror image
+        first, second = (columns[stored] for columns in pairs)
         in_blocks = second < size
         offset = np.where(in_blocks, second, eliminated * (size - 1) + places[:, second])
         flat = places[:, first] * np.where(in_blocks, size, dense) + offset
@@ -74,7 +88,7 @@ class Precision:
     def __init__(self, effects: RandomEffects, weights: Floats, variances: Floats) -> None:
         self.effects = effects
         size, eliminated, dense = effects.block_size, effects.eliminated, effects.dense
-        blocks, rest = np.split(weights @ effects.products, [eliminated * size])
+        blocks, rest = np.split(effects.assembly @ weights.ravel(), [eliminated * size])
         blocks = blocks.reshape(-1, size, size) + np.diag(1 / variances[:size])
         border, corner = np.split(rest.reshape(len(variances), dense), [eliminated])
         roots = np.linalg.cholesky(blocks)
@@ -99,7 +113,7 @@ class Precision:
         return np.concatenate([top, bottom])
 
     def posterior_variances(self) -> tuple[Floats, Floats]:
-        """Of each effect, and of each row's sum of effects."""
+        """Of each effect, and of each row's predictors (predictor × predictor × row)."""
         effects = self.effects
         shape = (effects.blocks, effects.block_size, effects.dense)
         corner = linalg.cho_solve((self._root, True), np.eye(effects.dense), check_finite=False)
@@ -109,4 +123,5 @@ class Precision:
         blocks -= border.reshape(shape) @ regression.reshape(shape).mT
         own = np.concatenate([blocks.diagonal(axis1=1, axis2=2).ravel(), corner.diagonal()])
         flat = np.concatenate([blocks.ravel(), 2 * border.ravel(), corner.ravel()])
-        return own, effects.products @ flat
+        rows = (effects.products @ flat).reshape(effects.predictors, effects.predictors, -1)
+        return own, (rows + rows.swapaxes(0, 1)) / 2
