@@ -28,7 +28,9 @@ CORPORA = {
 
 def anova_studies_per_s(rng, studies=300):
     """The peer at its quickest: it draws each participant's four cell means, not their trials."""
-    cells = pd.MultiIndex.from_product([range(40), "ct", "cm"], names=["who", "level", "task"])
+    cells = pd.MultiIndex.from_product(
+        [range(40), ["complete", "cut"], ["rest", "motor"]], names=["who", "level", "task"]
+    )
     cells = cells.to_frame(index=False)
     start = time.perf_counter()
     for _ in range(studies):

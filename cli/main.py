@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from penup.cli import analysis, corpus, demo, model, planning, session, stimuli, strokes, study
+from penup.cli import (
+    analysis,
+    corpus,
+    demo,
+    export,
+    model,
+    planning,
+    session,
+    stimuli,
+    strokes,
+    study,
+)
 from penup.files.errors import UserError
 from penup.files.progress import show_progress
 
@@ -16,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, study, stimuli, session, planning, analysis):
+for module in (demo, study, stimuli, session, planning, analysis, export):
     app.add_typer(module.app)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(model.app, name="model")

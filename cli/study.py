@@ -34,7 +34,7 @@ def init(
     from penup.protocols.new_study import create_study
     from penup.protocols.presets import preset
     from penup.protocols.protocol_file import parse_protocol, read_protocol
-    from penup.stimuli.public import resolve_corpus
+    from penup.stimuli.public import PUBLIC_SETS, resolve_corpus
 
     design = read_protocol(Path(protocol)) if protocol.endswith(".toml") else preset(protocol)
     settings = design.model_dump(mode="json")
@@ -45,6 +45,8 @@ def init(
     shown, learned = (resolve_corpus(name) if name else None for name in (stimuli, train))
     study, notes = create_study(folder, design, shown, learned)
     say("\n".join([f"Made {folder}.", *notes]))
+    for name in sorted({name.lower() for name in (stimuli, train) if name} & set(PUBLIC_SETS)):
+        say(f"Please cite: {PUBLIC_SETS[name].citation}")
     next_step(f"read and adjust {study.protocol_file}, then: penup stimuli {quoted(folder)}")
 
 

@@ -22,10 +22,13 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps(_plain(content), indent=2, ensure_ascii=False) + "\n")
+
+
 def write_record(path: Path, record: dict[str, Any], version: int) -> None:
     """Write a JSON object, with its format's version under the key `format`."""
-    content = _plain({"format": version, **record})
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    write_json(path, {"format": version, **record})
 
 
 def read_record(path: Path, version: int) -> dict[str, Any]:

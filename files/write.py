@@ -14,17 +14,19 @@ from penup.files.atomic import atomic_file
 from penup.files.cells import as_text
 
 
-def write_table(path: Path, table: pd.DataFrame, *, separator: str = ",") -> None:
+def write_table(
+    path: Path, table: pd.DataFrame, *, separator: str = ",", missing: str = ""
+) -> None:
     """Write a table whole or not at all, without its index. A `.gz` name compresses it.
 
-    Missing values are empty cells, and booleans are 1 and 0. The same table gives the same bytes.
+    Booleans are 1 and 0. The same table gives the same bytes.
     """
     arrays = [_cells(cells) for _, cells in table.items()]
     special = set(f'"\r\n{separator}')
     words = (w for a in arrays if pa.types.is_dictionary(a.type) for w in a.dictionary.to_pylist())
     quoting = "none" if all(special.isdisjoint(word) for word in words) else "needed"
     options = arrow_csv.WriteOptions(
-        include_header=False, delimiter=separator, quoting_style=quoting
+        include_header=False, delimiter=separator, quoting_style=quoting, null_string=missing
     )
     with atomic_file(path) as scratch, scratch.open("wb") as raw:
         packed = path.suffix.lower() == ".gz"

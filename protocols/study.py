@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -71,6 +71,13 @@ class Study:
     def with_settings(self, **sections: object) -> Self:
         """The same folder under other settings, in memory only."""
         return replace(self, protocol=self.protocol.model_copy(update=sections))
+
+
+def refuse_session_folder(path: Path) -> None:
+    """Keep other output from where sessions are stored."""
+    for folder in (path.resolve(), *path.resolve().parents):
+        if folder.name in get_args(Pool) and (folder.parent / "protocol.toml").is_file():
+            raise UserError(f"{folder} is only for sessions. Choose another folder.")
 
 
 def open_study(folder: Path | str) -> Study:
