@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from penup.files.figures import COLOURS, literal, new_figure
 from penup.model.bap.via_points import BOX, extract_via_points
@@ -57,7 +56,7 @@ def speed_profiles(corpus: Corpus, modelled: Bools, name: str) -> Figure:
         lines = [np.column_stack([_MIDDLES, speed]) for speed in speeds]
         axes.add_collection(LineCollection(lines, colors=COLOURS[-1], linewidths=0.5, alpha=0.6))
         axes.plot(_MIDDLES, pd.DataFrame(speeds).median(), color=COLOURS[0])
-        axes.text(0.03, 0.97, _label(letter or UNKNOWN), va="top", transform=axes.transAxes)
+        axes.text(0.03, 0.97, literal(letter or UNKNOWN), va="top", transform=axes.transAxes)
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_xticks([0, 1] if place + columns >= len(shown) else [])
         if place % columns:
@@ -68,16 +67,10 @@ def speed_profiles(corpus: Corpus, modelled: Bools, name: str) -> Figure:
         f"first {len(shown)} of {len(letters)} letters": len(shown) < len(letters),
     }
     notes = "".join(f" ({remark})" for remark, applies in remarks.items() if applies)
-    figure.suptitle(_label(f"{name}: speed profiles, with the median in blue{notes}"), wrap=True)
+    figure.suptitle(literal(f"{name}: speed profiles, with the median in blue{notes}"), wrap=True)
     figure.supxlabel("Share of the duration")
     figure.supylabel("Speed (letter sizes per second)")
     return figure
-
-
-def _label(text: str) -> str:
-    """A character that the font lacks is spelled as its code point."""
-    font = get_font(findfont(FontProperties()))
-    return literal("".join(c if font.get_char_index(ord(c)) else f"U+{ord(c):04X}" for c in text))
 
 
 def _profiles_of(corpus: Corpus, letter: str) -> Floats:

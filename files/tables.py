@@ -69,6 +69,7 @@ def read_table(
         pieces = [_parse(block, header) for block in _blocks(path, stream, appended)]
     # Column by column, so that a large table is never in memory twice.
     columns = {name: _join([piece.pop(name) for piece in pieces]) for name in header.names}
+    pa.default_memory_pool().release_unused()
     table = pd.DataFrame(columns, copy=False)
     table.index += header.line + 1
     table = _without_padding(table)
@@ -187,7 +188,7 @@ def _parse_clean(text: str, header: _Header, decimal_mark: str) -> Columns:
     if '"' in text and len(table) < text.count("\n"):
         raise pa.ArrowInvalid("a quote spans lines")
     return {
-        name: np.array(table[name]) if name in header.numbers else table[name].to_pandas().array
+        name: table[name].to_numpy() if name in header.numbers else table[name].to_pandas().array
         for name in header.names
     }
 
@@ -224,6 +225,7 @@ def _parse_forgiving(text: str, header: _Header, first_line: int) -> Columns:
 
 
 def _join(pieces: list[Any]) -> Any:
+    pa.default_memory_pool().release_unused()  # what the last column's pieces took
     if isinstance(pieces[0], np.ndarray):
         return np.concatenate(pieces)
     words: dict[str, int] = {}

@@ -1,38 +1,26 @@
 """Bytes into text, however the file was saved."""
 
-import codecs
 import gzip
 import io
-import json
-import re
+import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from charset_normalizer import from_bytes
+
 from penup.files.errors import UserError
 
 MAX_FILE_BYTES = 4 * 2**30
 """Three times a corpus of 200,000 traces. It holds for unpacked text too."""
 
-# A whole word outside ASCII (Cyrillic, Greek), a byte that is an accent in Mac Roman or begins a
-# Japanese character, or the Cyrillic р, ч or ю shows another code page than the Western one.
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{3}|[\x81-\x83\x86-\x8b\x8d-\x90\x9d\x9f\xf0\xf7\xfe]")
-
-
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    """Read a byte that is not UTF-8 as Excel writes it in Western Europe and the Americas.
-
-    Statistical detection cannot do this job: a table of single letters has no words to go by, and
-    a lone é comes out as й.
-    """
-    if not isinstance(error, UnicodeDecodeError) or _NOT_WESTERN.match(error.object, error.start):
-        raise error
-    return error.object[error.start : error.start + 1].decode("cp1252"), error.start + 1
-
-
-codecs.register_error("penup-western", _as_western)
+_SAMPLE_BYTES = 16 * 2**20
+_HIGH_BYTES = bytes(range(128, 256))
+# What Notepad and Excel write, likeliest first. A table of single letters has no words to judge
+# a code page by: left free, detection takes a lone é for й.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
 
 def check_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> None:
@@ -50,16 +38,22 @@ def check_size(path: Path, size: int, max_bytes: int = MAX_FILE_BYTES) -> None:
         raise UserError(f"{path} is larger than the limit of {max_bytes // 2**20:,} MB. Split it.")
 
 
+def _encoding(sample: bytes) -> str:
+    if len(sample) == _SAMPLE_BYTES and sample[-1] > 127:  # cut inside a character
+        sample = sample.rstrip(_HIGH_BYTES)
+    fitting = {m.encoding for m in from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)}
+    return min(fitting, key=_ENCODINGS.index, default="utf_8").replace("utf_8", "utf_8_sig")
+
+
 @contextmanager
 def open_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Iterator[TextIO]:
     """Open a text file, or its `.gz`, with any byte-order mark and line ending removed."""
     check_file(path, max_bytes)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            encoding = json.detect_encoding(stream.read(4))  # which of UTF-8, -16 and -32
+            encoding = _encoding(stream.read(_SAMPLE_BYTES))
             stream.seek(0)
-            errors = "penup-western" if encoding == "utf-8" else "strict"
-            with io.TextIOWrapper(stream, encoding, errors) as text:
+            with io.TextIOWrapper(stream, encoding) as text:
                 yield text
     except UnicodeError:
         raise UserError(

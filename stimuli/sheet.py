@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font, get_font_names
 
-from penup.files.figures import COLOURS, new_figure
+from penup.files.figures import COLOURS, drawable, installed, new_figure
 from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats, Trajectory
 
 MAX_TRACES = 480
@@ -112,27 +110,13 @@ def _draw_paths(axes: Axes, paths: list[Floats]) -> list[str]:
 
 def _caption(axes: Axes, x: float, y: float, text: str) -> None:
     """A long caption is set smaller, and a very long one loses its middle."""
-    text = _drawable(text)
+    text = drawable(text, _FONTS)
     if len(text) > _CAPTION_LIMIT:
         text = f"{text[: _CAPTION_LIMIT // 2 - 1]}…{text[-_CAPTION_LIMIT // 2 :]}"
     _write(axes, x, y, text, _CAPTION_PT * _CAPTION_FIT / max(len(text), _CAPTION_FIT))
 
 
 def _write(axes: Axes, x: float, y: float, text: str, size_pt: float) -> None:
-    families, _ = _installed_fonts()
-    text = _drawable(text)
+    families = installed(_FONTS)
+    text = drawable(text, _FONTS)
     axes.text(x, y, text, size=size_pt, family=families, ha="center", va="center", parse_math=False)
-
-
-def _drawable(text: str) -> str:
-    """A character that no installed font has is spelled as its code point."""
-    _, known = _installed_fonts()
-    return "".join(c if ord(c) in known else f"U+{ord(c):04X}" for c in " ".join(text.split()))
-
-
-@cache
-def _installed_fonts() -> tuple[list[str], set[int]]:
-    """The families to write in, and the code points that they cover."""
-    families = [family for family in _FONTS if family in get_font_names()]
-    fonts = (get_font(findfont(FontProperties(family=[family]))) for family in families)
-    return families, {code for font in fonts for code in font.get_charmap()}

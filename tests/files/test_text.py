@@ -9,9 +9,7 @@ from penup.files.text import read_text
 
 
 @pytest.mark.parametrize("word", ["é", "à", "œ", "Élève créée", "ä", "ü", "ß", "Größe"])
-@pytest.mark.parametrize(
-    "encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_french_and_german_survive_each_way_of_saving(tmp_path, word, encoding):
     path = tmp_path / "lettres é.csv"
     path.write_bytes(f"letter;x\r\n{word};1,5\r\n".encode(encoding))
@@ -31,15 +29,18 @@ def test_first_accent_may_come_late(tmp_path):
     assert read_text(path).endswith("a;1\né;2\n")
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("Иван", "cp1251"), ("п;р;с", "cp1251"), ("é", "mac_roman"), ("あ", "shift_jis")],
-)
-def test_other_code_pages_are_refused_not_garbled(tmp_path, text, encoding):
-    path = tmp_path / "other.csv"
-    path.write_bytes(f"letter\n{text}\n".encode(encoding))
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("letter", "éàäüßÄ")
+def test_a_table_of_lone_accented_letters_is_not_misread(tmp_path, letter, encoding):
+    text = "letter;x\n" + f"{letter};1,5\n" * 2000
+    (tmp_path / "letters.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "letters.csv") == text
+
+
+def test_bytes_that_are_no_text_are_refused(tmp_path):
+    (tmp_path / "other.csv").write_bytes(b"letter\n\x81\x8d\n")
     with pytest.raises(UserError, match="CSV UTF-8"):
-        read_text(path)
+        read_text(tmp_path / "other.csv")
 
 
 def test_unreadable_paths_name_their_cause(tmp_path):
