@@ -21,8 +21,8 @@ def read(tmp_path):
 
 
 def test_a_table_from_r_or_a_spreadsheet_reads_like_a_clean_one(read):
-    saved = '''\
-"";;"Participant";"Source";"Trial";"Letter";"Difficulty";"Condition";"Correct";"RT";"Response"
+    saved = """\
+"";"Participant";"Source";"Trial";"Letter";"Difficulty";"Condition";"Correct";"RT";"Response"
 "1";"p01";"Human";1;"A";"Complete";"CONTROL";TRUE;0,5;"A"
 "2";"P01";"HUMAN";2;"B";"Truncated";"Motor";FALSE;NA;NA
 "3";"p01";"Model";2;"b";"truncated";"motor";TRUE;NA;"b"
