@@ -109,20 +109,18 @@ def _report(answers: "Answers", how: str, kept: bool, out: Path, figure: Path | 
     if figure:
         from penup.files.figures import save_figure
         from penup.model.figures import confusion_figure
-        from penup.model.replication import confusion
 
         with step("Drawing"):
-            counts = confusion(answers.truth, answers.answer)
-            save_figure(confusion_figure({"Most probable answer": counts}, how), figure)
+            save_figure(confusion_figure(answers.confusions(), how), figure)
     with step("Saving"):
         write_table(out, answers.table())
     say(f"{len(answers.sample):,} traces, {how}. The answers are in {out}")
-    found = f"{answers.overlap.sum():,} test traces are training traces too"
-    if answers.overlap.any() and kept:
-        warn(f"{found}, so the answers flatter the model.")
-    elif answers.overlap.any():
-        say(f"{found}. Each was read by a model that had not learned it.")
-    if (labelled := answers.truth != "").any():
+    if held_out := (answers.overlap & ~answers.learned).sum():
+        say(f"Also training traces, so read by a model that had not learned them: {held_out:,}.")
+    if learned := answers.learned.sum():
+        why = "--keep-overlap" if kept else "no other sample of the letter"
+        warn(f"Read by a model that had learned them ({why}): {learned:,}. This flatters it.")
+    if (labelled := (answers.truth != "") & (kept | ~answers.learned)).any():
         right = (answers.answer == answers.truth)[labelled]
         say(f"The most probable answer is right for {right.mean():.1%} of {len(right):,} labelled.")
     if strangers := sorted(set(answers.truth[labelled]) - set(answers.names)):

@@ -129,7 +129,7 @@ def copy_letter(
 
 def _style_in(model: "Bap", style: str | None) -> str:
     if style is None and len(model.writers) > 1:
-        raise UserError(f"Say whose style to write in, with --writer: {listed(model.writers)}.")
+        raise UserError(f"Say whose style to write in, with --writer: {listed(model.writers, 40)}")
     return model.writers[0] if style is None else style
 
 

@@ -40,6 +40,8 @@ class Answers:
     posterior: Floats
     overlap: Bools
     """The trials that were found among the training traces."""
+    learned: Bools
+    """Those of them that were read by a model that had learned them."""
 
     @property
     def answer(self) -> Labels:
@@ -47,12 +49,28 @@ class Answers:
         answer: Labels = np.array(self.names, dtype=object)[self.posterior.argmax(axis=1)]
         return answer
 
+    def confusions(self) -> dict[str, pd.DataFrame]:
+        """Counts of the most probable answers. The joint question has a matrix for each half."""
+        if not all(":" in name[1:-1] for name in self.names):
+            return {"Most probable answer": confusion(self.truth, self.answer)}
+        truth, answer = (np.char.rpartition(v.astype(str), ":") for v in (self.truth, self.answer))
+        halves = {"Writer of the likeliest pair": 0, "Letter of the likeliest pair": 2}
+        return {name: confusion(truth[:, at], answer[:, at]) for name, at in halves.items()}
+
     def table(self) -> pd.DataFrame:
         """`sample`, `answer`, and one `p_<name>` column for each name."""
         table = pd.DataFrame(self.posterior, columns=[f"p_{n}" for n in self.names], copy=False)
         table.insert(0, "sample", self.sample)
         table.insert(1, "answer", self.answer)
         return table
+
+
+def confusion(truth: Labels, answer: Labels) -> pd.DataFrame:
+    """Counts, with one row for each true label and one column for each answer."""
+    names = sorted({*truth, *answer})
+    counts = pd.crosstab(np.asarray(truth), np.asarray(answer))
+    square = counts.reindex(index=names, columns=names, fill_value=0)
+    return square.rename_axis(index="truth", columns="answer")
 
 
 def answer_letters(
@@ -67,7 +85,8 @@ def answer_letters(
     """Read every trial with the observer that `settings` names, or with a fitted model.
 
     A known writer's trials are read from that writer's samples alone, and a new writer's from
-    everyone else's. A trial that is also a training trace is cross-validated, unless told not to.
+    everyone else's. A trial that is also a training trace is cross-validated, unless `hold_out`
+    is off or it is its letter's only sample.
     """
     if isinstance(training, Corpus):
         training = teachable(training)
@@ -79,7 +98,8 @@ def answer_letters(
     for trials, observer in track(_taught(groups, training, settings), "Reading", total):
         log_p = observer.log_posterior(seen.select(trials), simulation=simulation)
         posterior[np.ix_(trials, places_in(letters, observer.letters))] = np.exp(log_p)
-    return Answers(seen.sample, seen.letter, letters, posterior, copy_of >= 0)
+    overlap, learned = copy_of >= 0, _learned(groups, copy_of)
+    return Answers(seen.sample, seen.letter, letters, posterior, overlap, learned)
 
 
 def answer_writers(
@@ -102,7 +122,7 @@ def answer_writers(
     labelled = (seen.writer != "") & (seen.letter != "")
     pairs = np.where(labelled, seen.writer + ":" + seen.letter, "")
     truth = pairs if letter == "sought" else seen.writer
-    return Answers(seen.sample, truth, names, posterior, copy_of >= 0)
+    return Answers(seen.sample, truth, names, posterior, copy_of >= 0, _learned(groups, copy_of))
 
 
 def _writer_names(model: Bap, letter: LetterIs) -> list[str]:
@@ -140,30 +160,35 @@ def _groups(
 ) -> Iterator[tuple[Ints, Bools]]:
     """Trials that one observer reads, with the training traces that it may learn."""
     for trials, allowed in _by_writer(seen, training, writer):
-        exposed = (copy_of[trials] >= 0) & allowed[copy_of[trials]]
-        trial_fold = np.where(exposed, fold[copy_of[trials]], -1)
+        spread = pd.Series(fold[allowed]).groupby(training.letter[allowed]).transform("nunique")
+        spare = allowed.copy()
+        spare[allowed] = spread > 1  # without its only sample, a letter could not be the answer
+        copies = copy_of[trials]
+        trial_fold = np.where((copies >= 0) & spare[copies], fold[copies], -1)
         for number in np.unique(trial_fold):
-            own, usable = trials[trial_fold == number], allowed & (fold != number)
-            lost = set(training.letter[copy_of[own]]) - set(training.letter[usable])
-            if number >= 0 and lost:
-                raise UserError(
-                    f"A test trace is itself the only training sample of {listed(sorted(lost))}, "
-                    "so reading it would test nothing. Add other samples, or pass --keep-overlap."
-                )
-            yield own, usable
+            yield trials[trial_fold == number], allowed & ~(spare & (fold == number))
+
+
+def _learned(groups: list[tuple[Ints, Bools]], copy_of: Ints) -> Bools:
+    learned = copy_of >= 0
+    for trials, usable in groups:
+        learned[trials] &= usable[copy_of[trials]]
+    return learned
 
 
 def _by_writer(
     seen: Corpus, training: Corpus | Bap, writer: WriterIs
 ) -> Iterator[tuple[Ints, Bools]]:
-    learned = places_in(training.writers, training.writer)
-    place = places_in(training.writers, seen.writer)
+    names = sorted({name.casefold() for name in training.writers})
+    learned, place = (places_in(names, map(str.casefold, c.writer)) for c in (training, seen))
     if writer == "known" and (place < 0).any():
         raise UserError(
             f"Writer '{seen.writer[place.argmin()]}' has no training samples, so cannot be known. "
             f"The writers learned are: {listed(training.writers) or 'unnamed'}."
         )
-    if writer == "new" and len(training.writers) == 1 and (place >= 0).any():
+    if writer == "new" and "" in (*names, *seen.writers):
+        raise UserError("To tell that a writer is new, fill in the writer column of both files.")
+    if writer == "new" and len(names) == 1 and (place >= 0).any():
         raise UserError("All the training traces are by the test's writer, so that one is not new.")
     if writer == "hidden":
         place[:] = -1

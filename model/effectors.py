@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import CubicSpline
 
 from penup.files.errors import UserError
 from penup.stimuli.trajectory import Bools, Floats, Trajectory
@@ -72,7 +73,7 @@ class HolonomicRobot:
     columns = ("wheel_1_rad_s", "wheel_2_rad_s", "wheel_3_rad_s")
 
     def commands(self, path: Floats) -> Floats:
-        rim_speeds = np.diff(path, axis=0) / TICK_S @ _WHEELS[:, :2].T
+        rim_speeds: Floats = np.diff(path, axis=0) / TICK_S @ _WHEELS[:, :2].T
         return rim_speeds / _WHEEL_RADIUS_CM
 
     def drive(self, start: Floats, commands: Floats, step_s: float) -> Floats:
@@ -147,7 +148,7 @@ def perform(planned: Trajectory, effector: Effector, placement: Placement) -> Pe
     # Half steps show how far the pen strays between two commands too.
     path = effector.drive(target[0], commands.repeat(2, axis=0), TICK_S / 2)
     error = np.hypot(*(path - target).T).max() / _height(target)
-    t = np.arange(len(commands) + 1) * TICK_S
+    t = np.arange(len(commands) + 1, dtype=np.float64) * TICK_S
     x, y = np.where(pen_down, path.T, np.nan)[:, ::2]
     table = pd.DataFrame(
         {"t": t[:-1].round(6), **dict(zip(effector.columns, commands.T, strict=True))}
@@ -162,14 +163,15 @@ def _placed(planned: Trajectory, placement: Placement) -> tuple[Floats, Bools]:
     if not planned.size:
         raise UserError("The trajectory is a single point, so there is nothing to draw.")
     down = planned.pen_down
-    t, points = planned.t[down], np.column_stack([planned.x, planned.y])[down]
+    t = planned.t
+    points = np.column_stack([np.interp(t, t[down], v[down]) for v in (planned.x, planned.y)])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     points = (points - middle) * placement.size_cm / planned.size + placement.centre_cm
     top_speed = (np.hypot(*np.diff(points, axis=0).T) / np.diff(t)).max()
     ticks = np.clip(top_speed * (t[-1] - t[0]) / (_STEP_OF_HEIGHT * _height(points)), *_TICKS)
     times = np.linspace(t[0], t[-1], 2 * int(ticks) + 1)
-    path = np.column_stack([np.interp(times, t, axis) for axis in points.T])
-    return path, np.interp(times, planned.t, down) >= 0.5
+    # Straight lines between the points would make the accelerations chatter.
+    return CubicSpline(t, points)(times), np.interp(times, t, down) >= 0.5
 
 
 def _height(path: Floats) -> float:

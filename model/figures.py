@@ -55,7 +55,7 @@ def sweep_figure(table: pd.DataFrame, title: str) -> Figure:
 
 def _draw_intervals(axes: Axes, table: pd.DataFrame, scale: str, label: str) -> None:
     low, high = table[f"{scale}_low"], table[f"{scale}_high"]
-    colours = np.select([low > 0, high < 0], COLOURS[:2], COLOURS[7])
+    colours = np.select([low > 0, high < 0], COLOURS[:2], COLOURS[7]).tolist()
     for row in np.flatnonzero(pd.factorize(table["choice"])[0] % 2):
         axes.axhspan(row - 0.5, row + 0.5, color="0.95", linewidth=0, zorder=0)
     axes.axvline(0, color="black", linewidth=0.8)

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from penup.files.errors import UserError
 from penup.files.progress import track
+from penup.model.answers import confusion
 from penup.model.bap.learning import Bap, learn
 from penup.model.bap.reading import read_letters
 from penup.model.bap.switches import READING_WITH_SIMULATION
@@ -19,7 +20,7 @@ from penup.model.responses import respond
 from penup.model.splits import TRAINING_SAMPLES, Split, known_writer_splits, new_writer_splits
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.gaps import GapRule, truncate
-from penup.stimuli.trajectory import Corpus, Floats, Labels
+from penup.stimuli.trajectory import Corpus, Floats
 
 PAPER_WRITERS, PAPER_SAMPLES, PAPER_LETTERS = 4, 40, 22
 _MOST_NEW_WRITER_FOLDS = 40  # ours: past this, writers are left out a few at a time
@@ -81,14 +82,6 @@ class Replication:
         """For each question answered, counts of the drawn answers."""
         by_question = self.answers.groupby("question", sort=False)
         return {title: confusion(rows["truth"], rows["drawn"]) for title, rows in by_question}
-
-
-def confusion(truth: Labels, answer: Labels) -> pd.DataFrame:
-    """Counts, with one row for each true label and one column for each answer."""
-    names = sorted({*truth, *answer})
-    counts = pd.crosstab(np.asarray(truth), np.asarray(answer))
-    square = counts.reindex(index=names, columns=names, fill_value=0)
-    return square.rename_axis(index="truth", columns="answer")
 
 
 def replicate(corpus: Corpus, settings: ModelSettings, rng: Generator) -> Replication:

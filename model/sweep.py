@@ -174,7 +174,7 @@ def interaction_of(correct: Floats, unit: Ints, rng: Generator) -> dict[str, flo
         "points": 100 * right / count,
         "log_odds": np.log((right + 0.5) / (count - right + 0.5)),
     }
-    figures = {}
+    figures: dict[str, float] = {}
     for name, cells in scales.items():
         gains = cells[:, 1::2] - cells[:, ::2]
         estimate, *resampled = gains[:, 1] - gains[:, 0]

@@ -68,7 +68,7 @@ def extract_via_points(seen: Corpus, settings: ModelSettings, *, rescale: bool =
     # Room for every resampled point. Pages that are never written take no memory.
     found = np.empty((len(seen) * settings.resample_points + 2 * len(strokes), 6))
     offsets = np.zeros(len(seen) + 1, dtype=np.int64)
-    t, x, y = (np.require(v, np.float64, "CW") for v in (seen.t, seen.x, seen.y))
+    t, x, y = (np.require(v, np.float64, ["C", "W"]) for v in (seen.t, seen.x, seen.y))
     _extract(
         (t, x, y),
         strokes,
@@ -137,7 +137,7 @@ def _extent(
     left, right, bottom, top, visible = np.inf, -np.inf, np.inf, -np.inf, 0.0
     for stroke in range(begin, end):
         first, last = strokes[stroke, 0], strokes[stroke, 1]
-        visible += t[last] - t[first]
+        visible += max(t[last] - t[first], 0.0)
         for i in range(first, last + 1):
             left, right = min(left, x[i]), max(right, x[i])
             bottom, top = min(bottom, y[i]), max(top, y[i])

@@ -15,9 +15,10 @@ from penup.model.responses import draw_responses
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import SYNTHETIC, Trajectory
 
-_POINTS = 2001  # ours: fine enough that straight lines between them lose nothing
-# Ours. A pseudo-count lets reading survive a surprise, but would throw the pen anywhere.
-_NO_FLOOR = {"pseudo_count": 1e-12}
+_SAME_FORM = 0.25  # ours: how far apart its via-points may lie, as a share of the letter
+_POINTS = 2001  # ours: enough for a word or a drawing
+# Ours. A pseudo-count, or a row with no counts, would throw the pen anywhere.
+_NO_FLOOR = {"pseudo_count": 1e-12, "smooth_previous": True}
 _SHARP = {"position_filter": 3, "velocity_filter": 1}
 
 
@@ -51,19 +52,26 @@ def plan_through(via: ViaPoints, letter: str, writer: str) -> Plan:
 
 
 def _draw_via_points(hand: Bap, rng: Generator) -> ViaPoints:
-    """The paper does not say when a chain stops, nor how long a segment lasts.
-
-    We draw a form of the letter (its number of via-points and its pen lifts) as often as the
-    writer used it. The chains and the mean times are then those of the samples with that form.
-    """
-    lengths, chosen = lengths_of(hand.bins), rng.integers(len(hand))
-    same_lifts = (hand.before_gap == hand.before_gap[chosen]).all(axis=1)
-    form, count = hand.select((lengths == lengths[chosen]) & same_lifts), lengths[chosen]
+    """The paper does not say when a chain stops, nor how long a segment lasts. A form says both."""
+    form = _draw_form(hand, rng)
+    count = int(lengths_of(form.bins)[0])
     drawn = _draw_chains(form.bins, count, hand.settings, rng)
     x, y, vx, vy = bin_centres(drawn, hand.settings).T.copy()
     t = form.times[:, :count].mean(axis=0)
     before_gap = np.append(form.before_gap[0, : count - 1], False)
     return ViaPoints(np.array([0, count]), t / (t[-1] or 1), x, y, vx, vy, before_gap)
+
+
+def _draw_form(hand: Bap, rng: Generator) -> Bap:
+    """The samples that are like one drawn at random, in their via-points and pen lifts.
+
+    The chains for x and y are independent, so across forms they would draw half of each.
+    """
+    lengths, chosen = lengths_of(hand.bins), rng.integers(len(hand))
+    same_lifts = (hand.before_gap == hand.before_gap[chosen]).all(axis=1)
+    apart = np.abs(hand.bins - hand.bins[chosen])[:, :, :2].max(axis=(1, 2))
+    near = apart <= _SAME_FORM * hand.settings.position_bins
+    return hand.select((lengths == lengths[chosen]) & same_lifts & near)
 
 
 def _draw_chains(learned: Bins, count: int, settings: ModelSettings, rng: Generator) -> Bins:
