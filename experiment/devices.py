@@ -17,7 +17,7 @@ from penup.protocols.protocol import Protocol
 
 # All ours.
 _GRIP_START_S = 4.0  # an Arduino restarts when its port opens
-_PULSE_S = 0.01
+PULSE_S = 0.01
 _AUDIO_HZ, _BEEP_HZ, _BEEP_S = 48_000, 880, 0.05
 
 
@@ -140,7 +140,7 @@ class TriggerPort(SerialDevice):
     _clear_s = math.inf
 
     def send(self, code: int, now_s: float) -> None:
-        self._clear_s = now_s + _PULSE_S if code else math.inf
+        self._clear_s = now_s + PULSE_S if code else math.inf
         try:
             if self.working:
                 self._port.write(bytes([code]))

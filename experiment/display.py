@@ -44,6 +44,17 @@ def screen_resolution(screen: int) -> tuple[int, int]:
     return screens[screen - 1].width, screens[screen - 1].height
 
 
+def _mend_x_keyboard(window: Any) -> None:
+    """Two faults of pyglet 1.5 under PsychoPy, which has no public way round either."""
+    from pyglet.window.xlib import XkbSetDetectableAutoRepeat, xlib
+
+    # pyglet asks for this on another connection, so a held key would look like fast tapping.
+    XkbSetDetectableAutoRepeat(window._x_display, 1, None)
+    # Dead keys compose only in the outer window, and the inner one takes keys from it.
+    keys = xlib.KeyPressMask | xlib.KeyReleaseMask
+    xlib.XSelectInput(window._x_display, window._view, window._default_event_mask & ~keys)
+
+
 class Display:
     """A black window. Positions are in its own units, from the centre, with y up.
 
@@ -76,6 +87,8 @@ class Display:
         self._inputs = Inputs(self.now, names, self.size)
         self._handle.push_handlers(self._inputs)
         self._handle.activate()
+        if sys.platform == "linux":
+            _mend_x_keyboard(self._handle)
         self.show_pointer(False)
         self.renderer = str(gl.gl_info.get_renderer())
         self.pixels_per_unit = float(self._window.frameBufferSize[0] / width)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from penup.experiment.devices import Devices
+from penup.experiment.devices import PULSE_S, Devices
 from penup.experiment.dialogue import POLL_S
 from penup.experiment.inputs import ESCAPE, Key
 from penup.experiment.pages import Page
@@ -79,6 +79,8 @@ class TrialRunner:
             early_keys = display.take_keys()
             display.name(f"answer {label}")
             last_key = self._answer(early_keys, showing.offset_s + self.settings.deadline_s)
+        display.sleep(PULSE_S)
+        self._poll()  # ends the response's trigger
         readings = devices.grip.readings() if devices.grip else []
         grip = [(time_s, force) for time_s, force in readings if time_s <= showing.offset_s]
         return Observation(start_s, showing, early_keys, grip, last_key)

@@ -1,0 +1,188 @@
+"""The grip sensor and the triggers, on pseudo-terminals, and the metronome."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from fake_lab import FakeDisplay
+
+from penup.experiment.compliance import Activity, judge
+from penup.files.errors import UserError
+from penup.protocols.protocol import Protocol
+
+pytest.importorskip("serial", reason="pyserial (the lab extra) is not installed")
+pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
+tty = pytest.importorskip("tty")
+
+RELAXED, SQUEEZING = 100, 900
+
+
+class Terminal:
+    """The device's end of a serial line."""
+
+    def __init__(self):
+        self.end, self._other = pty.openpty()
+        tty.setraw(self._other)
+        os.set_blocking(self.end, False)
+        self.port, self.force, self.plugged = os.ttyname(self._other), RELAXED, True
+
+    def send(self):
+        if self.plugged:
+            with suppress(BlockingIOError):
+                os.write(self.end, b"%d\r\n" % self.force)
+
+    def unplug(self):
+        if self.plugged:
+            self.plugged = False
+            os.close(self.end)
+            os.close(self._other)
+
+
+@pytest.fixture
+def terminal():
+    device = Terminal()
+    yield device
+    device.unplug()
+
+
+@pytest.fixture
+def sensor(terminal, monkeypatch):
+    """It sends in real time until the window opens, and then as the display's own clock runs."""
+    window_open = threading.Event()
+
+    def send_until_open():
+        while not window_open.wait(0.01):
+            terminal.send()
+
+    def sending(method):
+        def wrapped(display, *arguments):
+            window_open.set()
+            if display.screens and display.screens[-1].startswith(("watch", "grip measuring")):
+                terminal.send()
+                time.sleep(0.001)  # the system passes the bytes on in its own time
+            return method(display, *arguments)
+
+        return wrapped
+
+    for name in ("flip", "sleep"):
+        monkeypatch.setattr(FakeDisplay, name, sending(getattr(FakeDisplay, name)))
+    thread = threading.Thread(target=send_until_open)
+    thread.start()
+    yield terminal
+    window_open.set()
+    thread.join()
+
+
+def test_squeezing_is_measured_until_the_sensor_is_unplugged(make_study, sit, sensor):
+    def grip(force):
+        return lambda _: setattr(sensor, "force", force)
+
+    script = {
+        "grip squeeze": grip(SQUEEZING),
+        "practice": grip(RELAXED),
+        "block 2": grip(SQUEEZING),
+        "answer 7": grip(RELAXED + 50),
+        "reminder": grip(SQUEEZING / 2),
+        "watch 11": lambda _: sensor.unplug(),
+    }
+    study = make_study(session={"grip_sensor": True})
+    outcome, display = sit(study, script, ports={"grip_port": sensor.port})
+    trials = pd.read_csv(outcome.folder / "trials.csv", keep_default_na=False, dtype=str)
+    assert list(trials["compliant"]) == [*"1111111011", "", ""]
+    assert list(trials["compliance_measure"]) == ["grip"] * 10 + ["none"] * 2
+    assert list(trials["device_fault"]) == [""] * 10 + ["grip"] * 2
+    assert (display.screens.count("reminder"), display.screens.count("device")) == (1, 1)
+    forces = pd.read_csv(outcome.folder / "movements.csv").query("sample == '1-7'")["value"]
+    assert forces.median() == SQUEEZING
+
+
+def test_a_sensor_that_feels_nothing_can_be_left_out(make_study, sit, sensor):
+    study = make_study(session={"grip_sensor": True})
+    outcome, _ = sit(study, {"grip failed": [(0.1, "\r")]}, ports={"grip_port": sensor.port})
+    assert set(pd.read_csv(outcome.folder / "trials.csv")["compliance_measure"]) == {"none"}
+
+
+def test_triggers_mark_onset_offset_and_response(make_study, sit, terminal):
+    sent = []
+
+    def unplug(_):
+        time.sleep(0.05)
+        sent.extend(os.read(terminal.end, 999))
+        terminal.unplug()
+
+    study = make_study(session={"triggers": True})
+    outcome, _ = sit(study, {"block 2": unplug}, ports={"trigger_port": terminal.port})
+    trials = pd.read_csv(outcome.folder / "trials.csv", keep_default_na=False)
+    onsets = [250, 250, *trials["difficulty"][:6].map({"complete": 1, "truncated": 2})]
+    assert sent == [code for onset in onsets for code in (onset, 0, 251, 0, 252, 0)]
+    assert list(trials["device_fault"]) == [""] * 6 + ["trigger"] * 6
+
+
+@pytest.mark.parametrize("setting", ["grip_sensor", "triggers"])
+def test_a_missing_device_is_found_before_the_session(make_study, sit, setting, tmp_path):
+    study = make_study(session={setting: True})
+    with pytest.raises(UserError, match=r"penup calibrate --(grip|trigger)-port"):
+        sit(study)
+    with pytest.raises(UserError, match="does not open"):
+        sit(study, ports=dict.fromkeys(("grip_port", "trigger_port"), str(tmp_path / "absent")))
+    assert not (study.folder / "data").exists()
+
+
+def test_a_silent_sensor_is_found_before_the_session(make_study, sit, terminal, monkeypatch):
+    monkeypatch.setattr("penup.experiment.devices._GRIP_START_S", 0.1)
+    with pytest.raises(UserError, match="sends no numbers"):
+        sit(make_study(session={"grip_sensor": True}), ports={"grip_port": terminal.port})
+
+
+def use_sound(monkeypatch, stream):
+    audio = SimpleNamespace(verbosity=lambda _: None, Stream=stream)
+    monkeypatch.setitem(sys.modules, "psychtoolbox.audio", audio)
+
+
+def test_a_missing_sound_output_is_found_before_the_session(make_study, sit, monkeypatch):
+    def no_device(**_):
+        raise RuntimeError("no device")
+
+    use_sound(monkeypatch, no_device)
+    with pytest.raises(UserError, match="needs a sound output"):
+        sit(make_study(conditions={"control": "rest", "motor": "paced_squeeze"}))
+
+
+def test_the_metronome_beats_in_its_own_blocks_only(make_study, sit, monkeypatch):
+    status, heard = {"Active": 0}, {}
+    stream = SimpleNamespace(
+        status=status,
+        fill_buffer=lambda beat: heard.update(beat_s=len(beat) / 48_000),
+        start=lambda **_: status.update(Active=1),
+        stop=lambda: status.update(Active=0),
+        close=lambda: None,
+    )
+    use_sound(monkeypatch, lambda **_: stream)
+    screens = ("watch 6", "watch 7", "debrief")
+    script = {s: lambda _, s=s: heard.update({s: status["Active"]}) for s in screens}
+    conditions = {"control": "rest", "motor": "paced_squeeze"}
+    sit(make_study(conditions=conditions, session={"pace_hz": 2.0}), script)
+    assert heard == {"beat_s": 0.5, "watch 6": 0, "watch 7": 1, "debrief": 0}
+
+
+@pytest.mark.parametrize(
+    ("task", "keys", "squeezing", "compliant"),
+    [
+        ("paced_squeeze", [], [False, True] * 3, True),
+        ("paced_squeeze", [], [True] * 6, False),
+        ("rest", [], [True] * 6, False),
+        ("tap", ["tab"] * 3, [], True),
+        ("tap", ["down"] * 3, [], False),
+        ("other_hand", ["down"] * 3, [], True),
+        ("other_hand", ["down"], [], False),
+        ("foot", [], [False] * 6, None),
+    ],
+)
+def test_a_left_handers_compliance(task, keys, squeezing, compliant):
+    judged = judge(Protocol(), task, Activity(2.5, keys, squeezing), left_handed=True)
+    assert judged.compliant == compliant
