@@ -19,7 +19,7 @@ from penup.protocols.sessions import Session, list_sessions
 from penup.protocols.status import analysed_sessions, default_pool
 from penup.protocols.stimulus_set import ensure_stimuli
 from penup.protocols.study import Pool, Study
-from penup.protocols.trials import SOURCES, read_trials, require_levels
+from penup.protocols.trials import SOURCES, check_times, read_trials, require_levels
 
 MOST_LEVELS = 24
 """Ours: twice the conditions that a protocol can have. More means a mislabelled column."""
@@ -73,6 +73,8 @@ def table_dataset(path: Path) -> Dataset:
     trials = read_trials(path)
     if trials.empty:
         raise UserError(f"{path} has a header but no trials.")
+    if "rt" in trials:
+        check_times(path, trials["rt"])
     for factor, references in (("difficulty", [COMPLETE]), ("condition", [CONTROL, ATTENTION])):
         levels = trials[factor].unique()
         if set(references).isdisjoint(levels):

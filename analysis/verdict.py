@@ -4,6 +4,7 @@ A conclusion must hold in two mixed models of the participants' rows: the logist
 slopes, and the same with a guessing floor and a lapse rate for each condition.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -21,7 +22,8 @@ from penup.analysis.statistics.designs import (
     lapse_model,
     pooled_counts,
 )
-from penup.analysis.statistics.fitting import Fit, fit, fit_with_lapses, restrict
+from penup.analysis.statistics.fitting import SPARSE_VARIANCE, Fit, fit, fit_with_lapses, restrict
+from penup.analysis.statistics.laplace import Model
 from penup.protocols.protocol import COMPLETE, CONTROL
 
 Outcome = Literal["supported", "against", "inconclusive"]
@@ -32,6 +34,9 @@ FEWEST_PARTICIPANTS = 5
 
 FEWEST_TRIALS_PER_ITEM = 3
 """Ours: where the average item has fewer, its effects cannot be told from a trial's own luck."""
+
+AMPLE_TRIALS_PER_ITEM = 20
+"""Ours: with fewer, many items have no errors at all, and the variances need a limit."""
 
 
 class Verdict:
@@ -99,11 +104,19 @@ class Verdict:
             return f"it takes at least {FEWEST_PARTICIPANTS} participants who did both conditions"
         return None if self.logistic.converged else "the mixed model did not converge"
 
-    @cached_property
+    @property
     def has_items(self) -> bool:
+        return self._trials_per_item >= FEWEST_TRIALS_PER_ITEM
+
+    @cached_property
+    def _trials_per_item(self) -> float:
         if "item" not in self.trials or (self.trials["item"] == "").all():
-            return False
-        return bool(self.trials["item"].value_counts().mean() >= FEWEST_TRIALS_PER_ITEM)
+            return 0
+        return len(self.trials) / int(self.trials["item"].nunique())
+
+    def _limited(self, model: Model) -> Model:
+        sparse = self.has_items and self._trials_per_item < AMPLE_TRIALS_PER_ITEM
+        return replace(model, largest_variance=SPARSE_VARIANCE) if sparse else model
 
     @cached_property
     def _counts(self) -> pd.DataFrame:
@@ -133,7 +146,7 @@ class Verdict:
 
     @cached_property
     def logistic(self) -> Fit:
-        return fit(binomial_model(self._counts, *self._terms))
+        return fit(self._limited(binomial_model(self._counts, *self._terms)))
 
     @property
     def estimate(self) -> float:
@@ -173,7 +186,7 @@ class Verdict:
         busy = self._counts["busy"].to_numpy(float)
         rates = {"baseline": 1 - busy, "motor": busy}
         model = lapse_model(self._counts, *self._terms, rates, guess=1 / self.plan.letters)
-        return fit_with_lapses(model, self.logistic)
+        return fit_with_lapses(self._limited(model), self.logistic)
 
     @property
     def lapses(self) -> list[float]:

@@ -143,9 +143,11 @@ def _grounds(verdict: Verdict, primary: dict[str, Any]) -> Iterator[str]:
 def _scale(verdict: Verdict, primary: dict[str, Any]) -> Iterator[str]:
     p, alpha = primary["proportion_correct"]["p"], verdict.plan.settings.alpha
     if primary["scale_effect"]:
+        small = abs(verdict.estimate) < verdict.plan.settings.smallest_effect_log_odds
+        doubt = "is" if small else "may be chance in a few items, or"
         yield (
             f"The ANOVA on percent correct shows an interaction ({p_is(p)}) that the mixed model "
-            "does not. On this evidence it is only an effect of scale: the same cost in log-odds "
+            f"does not. It {doubt} only an effect of scale: the same cost in log-odds "
             "takes more percentage points where accuracy is further from ceiling."
         )
     elif p is not None and verdict.p < alpha <= p:

@@ -65,8 +65,6 @@ def read_trials(path: Path, *, appended: bool = False) -> pd.DataFrame:
         refuse_cells(path, table[name], (table[name] == "").to_numpy(), "is empty. Fill it in.")
     require_levels(path, table["source"], SOURCES, "penup")
     _refuse_repeats(path, table)
-    if "rt" in table:
-        _check_times(path, table["rt"].dropna())
     return table
 
 
@@ -104,7 +102,9 @@ def _refuse_repeats(path: Path, table: pd.DataFrame) -> None:
         )
 
 
-def _check_times(path: Path, times: pd.Series) -> None:
+def check_times(path: Path, rt: pd.Series) -> None:
+    """Refuse the codes and units that other programs put in a column of reaction times."""
+    times = rt.dropna()
     problem = "is negative. Leave the cell empty where there was no answer."
     refuse_cells(path, times, (times < 0).to_numpy(), problem)
     if len(times) and times.median() > _LONGEST_RT_S:

@@ -23,8 +23,11 @@ def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) 
         scopes[" and ".join(results["sources"])] = results
     sections = [
         *(_measure_section(dataset, scopes, measure) for measure in MEASURES),
-        _mixed_section(results, scopes),
-        _breakdown_section(dataset, results["by_source"]),
+        *(
+            [_mixed_section(results, scopes), _breakdown_section(dataset, results["by_source"])]
+            if _is_group(scopes)
+            else []
+        ),
         *comparison,
         _quality_section(dataset),
         Section("Methods", list(methods_paragraphs(dataset, results))),
@@ -45,6 +48,11 @@ def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) 
         banner=_banner(dataset),
         cautions=results["cautions"],
     )
+
+
+def _is_group(scopes: Scopes) -> bool:
+    """One participant is only described, and the verdict says why."""
+    return any(results["n_participants"] > 1 for results in scopes.values())
 
 
 def _banner(dataset: Dataset) -> str:
@@ -81,8 +89,11 @@ def _measure_section(dataset: Dataset, scopes: Scopes, measure: Measure) -> Sect
     if not cells:
         return Section(title)
     figure = interaction_figure(cells, f"{title} ({unit})", 100 if measure == "accuracy" else None)
-    several = any(len(means) > 1 for means in cells.values())
-    note = "Thin lines are individuals. Bars are 95% intervals of the means." if several else ""
+    note = (
+        "Thin lines are individuals. Bars are 95% intervals of the means."
+        if _is_group(scopes)
+        else ""
+    )
     plot_name = "interaction" if measure == "accuracy" else "interaction_rt"
     return Section(
         title,
@@ -105,7 +116,7 @@ def _measure_paragraphs(scopes: Scopes, measure: Measure) -> Iterator[str]:
     else:
         yield "Times run from the end of the letter to the key press, on correct trials only."
     for source, results in scopes.items():
-        if not (anova := results["anova"][measure]):
+        if not (_is_group(scopes) and (anova := results["anova"][measure])):
             continue
         if not anova["effects"]:
             yield f"There is no ANOVA for the {source} rows. {' '.join(anova['notes'])}"
@@ -128,19 +139,21 @@ def _mixed_section(results: Row, scopes: Scopes) -> Section:
             "The _source models give a participant and their twin the same random effects, which "
             "can overstate a difference between them. The paired contrast does not."
         )
-    for source, own in scopes.items():
-        notes = (note for fitted in own["glmer"].values() for note in fitted["notes"])
-        failed = [name for name, fitted in own["glmer"].items() if fitted["failed"]]
-        if text := " ".join(dict.fromkeys(note for note in notes if note != SINGULAR)):
-            status = f"no fit of {' or '.join(failed)}. " if failed else ""
-            paragraphs.append(
-                f"The {source} rows: {status}{text}" if status else f"{text} ({source})"
-            )
+    paragraphs += _fit_notes(scopes)
     return Section(
         "Mixed models",
-        paragraphs if scopes else [],
+        paragraphs,
         [*_verdict_table(results), *tables.mixed_model_tables(scopes)],
     )
+
+
+def _fit_notes(scopes: Scopes) -> Iterator[str]:
+    for source, own in scopes.items():
+        failed = [name for name, fitted in own["glmer"].items() if fitted["failed"]]
+        notes = [f"There is no fit of {' or '.join(failed)}."] if failed else []
+        notes += (note for fitted in own["glmer"].values() for note in fitted["notes"])
+        if text := " ".join(dict.fromkeys(note for note in notes if note != SINGULAR)):
+            yield f"{source.capitalize()} rows: {text}"
 
 
 def _verdict_table(results: Row) -> list[Table]:

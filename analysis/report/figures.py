@@ -17,6 +17,7 @@ from penup.files.figures import COLOURS, literal, new_figure
 
 MARKERS = "os^DvP"
 _DODGE = 0.16
+_CHARACTERS_PER_INCH = 10
 
 
 def interaction_figure(cells: Mapping[str, pd.DataFrame], label: str, top: float | None) -> Figure:
@@ -25,17 +26,14 @@ def interaction_figure(cells: Mapping[str, pd.DataFrame], label: str, top: float
     levels, conditions = (list(first.columns.unique(name)) for name in first.columns.names)
     panel_width_in = min(2.2 + 0.6 * len(levels), 12)
     figure = new_figure(panel_width_in * len(cells) + 1.6, 3.7)
+    crowded = len(levels) * max(map(len, levels)) > _CHARACTERS_PER_INCH * panel_width_in
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     panels = figure.subplots(1, len(cells), sharey=True, squeeze=False)[0]
     for axes, (source, means) in zip(panels, cells.items(), strict=True):
         _individuals(axes, means, conditions)
         _means(axes, means, conditions, top)
         axes.set(
             title=f"{source_name(source)} (n = {len(means)})", xlabel="Difficulty", ylabel=label
-        )
-        slant: dict[str, Any] = (
-            {"rotation": 30, "ha": "right"}
-            if len(levels) > 3 or any(len(level) > 12 for level in levels)
-            else {}
         )
         axes.set_xticks(range(len(levels)), map(literal, levels), **slant)
         handles = axes.get_legend_handles_labels()[0]

@@ -1,6 +1,6 @@
 """Trials as the counts and coded terms of a mixed model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -22,9 +22,15 @@ def pooled_counts(trials: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     return groups["correct"].agg(correct="sum", trials="size").reset_index()
 
 
-def coded(cells: pd.Series, levels: Sequence[str]) -> Terms:
-    """Centred indicators, each comparing a level with the first. Two levels are coded ±0.5."""
-    names = [str(cells.name)] if len(levels) == 2 else levels[1:]
+def coded(cells: pd.Series, levels: Sequence[str], taken: Collection[str] = ()) -> Terms:
+    """Centred indicators, each comparing a level with the first. Two levels are coded ±0.5.
+
+    Each is named after its level, and after the factor too where that name is `taken`.
+    """
+    taken = {*taken, "difficulty", "condition", "source"}
+    names = [f"{cells.name} {level}" if level in taken else level for level in levels[1:]]
+    if len(levels) == 2:
+        names = [str(cells.name)]
     return {
         name: (cells == level).to_numpy() - 1 / len(levels)
         for name, level in zip(names, levels[1:], strict=True)

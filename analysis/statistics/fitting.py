@@ -14,11 +14,13 @@ from penup.analysis.statistics.laplace import Likelihood, Model
 from penup.analysis.statistics.random_effects import LAPSE
 from penup.stimuli.trajectory import Floats
 
+SPARSE_VARIANCE = 4.0
+"""Ours: the limit for effects that rest on few errors, where Laplace's method would run away to
+huge variances. It still lets two items in a hundred have 55 times the usual odds."""
+
 _LAPSE_LOG_ODDS = (-9.0, 0.0)  # from one in 8,000, which is none, to half of all trials
 _START_LAPSE_LOG_ODDS = -4.0
 _ZERO_VARIANCE = 1e-8  # lme4 calls a fit singular at this variance
-_LARGEST_VARIANCE = 400.0
-_LARGEST_LAPSE_VARIANCE = 4.0  # beyond it, rare lapses make Laplace's method unreliable
 _LARGEST_EFFECT = 60.0
 _START_VARIANCE = 0.2
 _LONGEST_STEP = 3.0
@@ -97,7 +99,7 @@ def _bounds(model: Model) -> tuple[Floats, Floats]:
         for term in model.terms
     ]
     variances = [
-        (_ZERO_VARIANCE, _LARGEST_LAPSE_VARIANCE if name.endswith(LAPSE) else _LARGEST_VARIANCE)
+        (_ZERO_VARIANCE, SPARSE_VARIANCE if name.endswith(LAPSE) else model.largest_variance)
         for name in model.effects.names
     ]
     low, high = np.array(fixed + variances).T

@@ -29,6 +29,7 @@ class Model:
     x: Floats
     effects: RandomEffects
     guess: float = 0.0
+    largest_variance: float = 400.0
 
     @property
     def is_plain_logit(self) -> bool:

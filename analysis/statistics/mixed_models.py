@@ -25,7 +25,8 @@ def mixed_models(trials: pd.DataFrame, levels: Mapping[str, Sequence[str]]) -> d
     cells = counts.groupby(list(levels))[["correct", "trials"]].sum()
     if reason := _why_unfit(counts, cells, levels):
         return {name: _failed(reason) for name in names}
-    difficulty, condition, *source = (coded(counts[name], levels[name]) for name in levels)
+    difficulty = coded(counts["difficulty"], levels["difficulty"])
+    condition, *source = (coded(counts[f], levels[f], difficulty) for f in list(levels)[1:])
     within = difficulty | condition | interactions(difficulty, condition)
     fixed = within | (source[0] | interactions(within, *source) if source else {})
     highest = list(interactions(difficulty, condition, *source))

@@ -78,6 +78,15 @@ def test_items_shown_once_count_as_unknown():
     assert not Verdict(trials.assign(item=trials.index.astype(str))).has_items
 
 
+def test_items_shown_a_few_times_near_ceiling_give_a_usable_interval():
+    near_ceiling = (("complete", 4.5), ("truncated", 3.5))
+    trials = table(participants=20, traces=3, levels=near_ceiling, item_sd=1.5, item_cost_sd=(2, 2))
+    turn = trials["participant"].factorize()[0] // 2
+    verdict = Verdict(trials[turn == trials["item"].factorize()[0] % 10])
+    assert verdict.has_items
+    assert verdict.se < 2
+
+
 def test_with_an_attention_control_the_contrast_is_against_it():
     trials = table(interaction=-1.2)
     same_as_motor = table(1, interaction=-1.2).query("condition == 'motor'")

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from penup.files.errors import UserError
-from penup.protocols.trials import read_trials
+from penup.protocols.trials import check_times, read_trials
 
 CLEAN = """participant,source,trial,letter,difficulty,condition,correct,rt,response
 p01,human,1,a,complete,control,1,0.5,a
@@ -15,7 +15,10 @@ p01,model,2,b,truncated,motor,1,,b
 def read(tmp_path):
     def from_text(text):
         (tmp_path / "trials.csv").write_text(text, encoding="utf-8")
-        return read_trials(tmp_path / "trials.csv")
+        trials = read_trials(tmp_path / "trials.csv")
+        if "rt" in trials:
+            check_times(tmp_path / "trials.csv", trials["rt"])
+        return trials
 
     return from_text
 

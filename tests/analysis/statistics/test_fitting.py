@@ -69,6 +69,13 @@ def test_cell_with_no_errors_is_noted_and_still_tested(trials):
         assert fitted["lrt"]["p"] < 0.01
 
 
+def test_levels_of_two_factors_may_share_a_name():
+    gaps = (("complete", 2), ("easy", 1), ("hard", 0))
+    truth = Truth(participants=4, traces=1, levels=gaps, conditions=("control", "easy", "hard"))
+    levels = {"difficulty": ["complete", "easy", "hard"], "condition": truth.conditions}
+    assert len(mixed_models(simulate(truth, np.random.default_rng(0)), levels)["a"]["fixed"]) == 9
+
+
 def test_empty_cell_is_a_failed_fit(trials):
     holed = trials[(trials["difficulty"] == "complete") | (trials["condition"] == "motor")]
     assert mixed_models(holed, LEVELS)["b"]["failed"]
