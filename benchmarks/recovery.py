@@ -35,7 +35,7 @@ from penup.protocols.study import Study
 from penup.stimuli.trajectory import Floats
 
 PARTICIPANTS = 40
-STUDIES, RANKED_STUDIES = 300, 50
+STUDIES, RANKED_STUDIES = 300, 40
 BANK_BATCHES = {"bap": 40, "aligned": 16, "bridge": 16, "missing": 16}
 TASK_COST = {"task_noise": 0.02, "task_lapse": 0.05}
 
@@ -60,7 +60,8 @@ SCENARIOS = [
     Scenario("bap", 0.25, 400, TASK_COST),
     Scenario("bap", 0.0, 400, TASK_COST),
     Scenario("bap", 1.0, 200),
-    Scenario("aligned", 0.5, 240),
+    Scenario("aligned", 0.5, 200),
+    Scenario("aligned", 0.0, 160, TASK_COST),
     Scenario("bridge", 0.0, 200, TASK_COST),
     Scenario("missing", 0.0, 200),
 ]

@@ -83,23 +83,19 @@ def _suppression(fits: ObserverFits) -> str:
     observer, baseline, condition, share, low, high, poor_fit = fits.suppression.iloc[0]
     subject = f"As {observer} models it, the suppression share ({condition} against {baseline})"
     if np.isnan(share) or (low, high) == (0, 1):
-        text = (
+        return (
             f"{subject} cannot be estimated: the {baseline} condition shows too little sign of "
             "simulation for its loss to be measured."
         )
-    else:
-        reading = (
-            "The motor task changed the responses more than added noise and lapses account for."
-            if low > 0
-            else "Noise and lapses can account for all that the motor task did."
-        )
-        text = f"{subject} is {share:.1%}, with a 95% interval of {low:.1%} to {high:.1%}."
-        text += "" if poor_fit else f" {reading}"
     if poor_fit:
-        text += f" As {observer} fits poorly, do not read its parameters as facts about people."
+        reading = f"As {observer} fits poorly, do not read its parameters as facts about people."
     elif observer not in (fits.best, *fits.tied):
-        text += f" Treat this with caution, since {fits.best} predicts the responses better."
-    return text
+        reading = f"Do not rely on it, since {fits.best} predicts the responses better."
+    elif low > 0:
+        reading = "The motor task changed the responses in a way that noise and lapses do not."
+    else:
+        reading = "Noise and lapses can account for all that the motor task did."
+    return f"{subject} is {share:.1%}, with a 95% interval of {low:.1%} to {high:.1%}. {reading}"
 
 
 def _method(sizes: dict[str, int], readers: int, labels: list[str]) -> str:

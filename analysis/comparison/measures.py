@@ -117,8 +117,8 @@ def gaps_account(trials: pd.DataFrame) -> Account:
         ],
         {"gap_size": records(by_size), "gap_position": records(by_position)},
         [
-            Table("gap_size", f"{title} size", by_size, note),
-            Table("gap_position", f"{title} position", by_position, note),
+            Table("gap_size", f"{title} size", by_size, note, _gap_rows(by_size)),
+            Table("gap_position", f"{title} position", by_position, note, _gap_rows(by_position)),
         ],
         [
             Plot(
@@ -126,6 +126,13 @@ def gaps_account(trials: pd.DataFrame) -> Account:
             ),
         ],
     )
+
+
+def _gap_rows(table: pd.DataFrame) -> pd.DataFrame:
+    labels = ["source", "condition", *["direction"] * (table["direction"].nunique() > 1)]
+    gap = table.filter(like="gap_").map("{:.0%}".format)
+    shown = table[labels].join(gap).assign(accuracy=interval(table, "accuracy", 3))
+    return shown.rename(columns=lambda name: name.replace("_", " ").capitalize())
 
 
 def _correlates(subject: str, whole: pd.Series) -> str:

@@ -18,7 +18,7 @@ FOLDS = 5
 ACCURACY_ALONE, OTHER_PARTICIPANTS = YARDSTICKS = ("accuracy alone", "other participants")
 """Two predictions with no model of reading. An observer that falls short of either fits poorly."""
 
-_PRIOR_TRIALS = 2.0  # ours: what accuracy alone counts for beside the others' responses to an item
+_PRIOR_TRIALS = np.geomspace(0.5, 512, 11)  # ours: what accuracy alone may count for on an item
 
 Predictor = Callable[[Floats], Floats]
 """From counts to each outcome's probability. Both have a row for each condition."""
@@ -88,12 +88,21 @@ def _by_accuracy(responses: Responses, counts: Floats) -> Floats:
 
 
 def _by_others(responses: Responses, counts: Floats) -> Floats:
-    """The shares of the responses to the same item, in any condition."""
+    """The shares of the responses to the same item, in any condition, drawn towards accuracy alone.
+
+    How far is settled by leaving out one response at a time.
+    """
     given = counts.sum(axis=0)
     seen = np.bincount(responses.item, given)[responses.item]
-    prior = _PRIOR_TRIALS * _by_accuracy(responses, counts)
-    shares: Floats = (given + prior) / (seen + _PRIOR_TRIALS)
-    return shares
+    prior = _PRIOR_TRIALS[:, None, None] * _by_accuracy(responses, counts)
+
+    def blends(left_out: int) -> Floats:
+        rest, total = ((tally - left_out).clip(0) for tally in (given, seen))
+        shares: Floats = (rest + prior) / (total + _PRIOR_TRIALS[:, None, None])
+        return shares
+
+    best: Floats = blends(0)[np.argmax((counts * np.log(blends(1))).sum(axis=(1, 2)))]
+    return best
 
 
 def _table_variance(responses: Responses, fit: Fit, less_one_batch: list[Likelihood]) -> float:

@@ -113,8 +113,8 @@ def _mean_chances(population: Population, frames: Corpus, readers: int, rng: Gen
         sum(population.response_chances(frames, noises, rng) for _ in range(readers // 2))
         for noises in (NOISES[::2], NOISES[1::2])
     )
-    interleaved = np.stack([even, odd], axis=1)
-    return interleaved.reshape(len(NOISES), *interleaved.shape[2:]) / (readers // 2)
+    interleaved: Floats = np.stack([even, odd], axis=1) / (readers // 2)
+    return interleaved.reshape(len(NOISES), *interleaved.shape[2:])
 
 
 def _code_checksums() -> list[str]:

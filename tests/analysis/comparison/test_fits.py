@@ -68,13 +68,13 @@ def test_intervals_cover_though_participants_differ():
 
 
 def test_a_plain_task_cost_is_not_suppression():
-    responses = toy_responses(np.random.default_rng(2), motor=(0.035, 0.1, 1.0), participants=200)
-    fit = fit_observer(responses, toy_table())
-    share = fit.suppression("control", "motor")
-    assert (share.low, share.high) == (0, pytest.approx(0, abs=0.05))
-    noise, lapse = fit.estimate("motor", NOISE), fit.estimate("motor", LAPSE)
-    assert 0.02 < noise.low < 0.035 < noise.high
-    assert 0.02 < lapse.low < 0.1 < lapse.high
+    rng, table = np.random.default_rng(2), toy_table()
+    fits = [fit_observer(toy_responses(rng, motor=(0.035, 0.1, 1.0)), table) for _ in range(20)]
+    shares = [fit.suppression("control", "motor") for fit in fits]
+    assert sum(share.low > 0 for share in shares) <= 1
+    assert np.mean([share.value for share in shares]) < 0.02
+    motor = np.mean([fit.parameters[1] for fit in fits], axis=0)
+    assert motor[[NOISE, LAPSE]] == pytest.approx([0.035, 0.1], rel=0.15)
 
 
 @pytest.mark.parametrize("simulating", [0.0, 0.4])
@@ -150,6 +150,17 @@ def test_without_the_motor_condition_observers_are_still_ranked(study, trials, t
     assert results["observer_fits"]["suppression"] == []
     assert "with and without the motor task" in words(sections)
     save_figure(sections[1].figures[0].figure, tmp_path / "fits.svg")
+
+
+def test_the_protocols_own_observer_is_ranked_too(study, trials, tmp_path):
+    source = tmp_path / "mine.py"
+    source.write_text("from penup.model.rivals import train_missing as train", encoding="utf-8")
+    name = f"{source}:train"
+    own = study.with_settings(model=study.protocol.model.model_copy(update={"observer": name}))
+    fits = compare(trials, own)[0]["observer_fits"]
+    scores = {row["observer"]: row["log_likelihood"] for row in fits["ranking"]}
+    assert scores[name] == pytest.approx(scores["missing"], abs=0.03)
+    assert fits["suppression"][0]["observer"] == "bap"
 
 
 def test_tables_are_kept_until_what_they_depend_on_changes(study, trials, monkeypatch):
