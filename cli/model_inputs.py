@@ -112,7 +112,7 @@ def spare_inputs(outputs: Iterable[Path | None], *inputs: str) -> None:
 
 def kind_of(*writers: str) -> str:
     """The label that synthetic handwriting carries wherever it is used."""
-    from penup.stimuli.trajectory import SYNTHETIC
+    from penup.stimuli.trajectory import is_synthetic
 
-    synthetic = any(name.lower().startswith(SYNTHETIC) for name in writers)
+    synthetic = any(map(is_synthetic, writers))
     return " (synthetic handwriting)" if synthetic else ""

@@ -16,8 +16,9 @@ from penup.model.bap.learning import Bap
 from penup.model.bap.reading import BapObserver
 from penup.model.bap.writer_recognition import recognise_both, recognise_writers
 from penup.model.observers import Observer, teachable, train_observer
-from penup.model.overlap import deal_folds, find_copies, originals, outlines_of
+from penup.model.splits import deal_folds
 from penup.protocols.model_settings import ModelSettings
+from penup.stimuli.copies import find_copies, originals, outlines_of
 from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints, Labels, Trajectory
 
 WriterIs = Literal["hidden", "known", "new"]

@@ -1,11 +1,12 @@
 """The one interface behind which every observer stands."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
-from penup.files.errors import UserError, listed
+from penup.files.errors import UserError
 from penup.protocols.model_settings import ModelSettings
-from penup.stimuli.trajectory import SYNTHETIC, Corpus, Floats
+from penup.stimuli.trajectory import Corpus, Floats, refuse_mixed
 
 BUILT_IN = {
     "bap": "penup.model.bap.reading:train",
@@ -26,8 +27,11 @@ class Observer(Protocol):
         ...
 
 
-def train_observer(corpus: Corpus, settings: ModelSettings) -> Observer:
-    """Teach the observer that `settings` names from the labelled trajectories of a corpus."""
+def train_observer(corpus: Corpus, settings: ModelSettings, folder: Path = Path()) -> Observer:
+    """Teach the observer that `settings` names from the labelled trajectories of a corpus.
+
+    A user's own observer is looked for in `folder`.
+    """
     name = settings.observer
     if name in BUILT_IN:
         observer: Observer = resolve_name(BUILT_IN[name])(teachable(corpus), settings)
@@ -39,7 +43,7 @@ def train_observer(corpus: Corpus, settings: ModelSettings) -> Observer:
         )
     from penup.model.own_observer import train_own
 
-    return train_own(teachable(corpus), settings)
+    return train_own(teachable(corpus), settings, folder)
 
 
 def teachable(corpus: Corpus) -> Corpus:
@@ -51,13 +55,3 @@ def teachable(corpus: Corpus) -> Corpus:
         raise UserError("No training trace has a letter. Fill in the letter column.")
     refuse_mixed(corpus.writers)
     return corpus if labelled.all() else corpus.select(labelled)
-
-
-def refuse_mixed(writers: list[str]) -> None:
-    """Synthetic handwriting never pools with people's."""
-    synthetic = [name for name in writers if name.lower().startswith(SYNTHETIC)]
-    if 0 < len(synthetic) < len(writers):
-        raise UserError(
-            f"The training data mix recorded handwriting with synthetic ({listed(synthetic, 3)}). "
-            "Train on one kind only."
-        )

@@ -52,12 +52,12 @@ class OwnObserver:
         return posterior
 
 
-def train_own(corpus: Corpus, settings: ModelSettings) -> OwnObserver:
+def train_own(corpus: Corpus, settings: ModelSettings, folder: Path) -> OwnObserver:
     """Call the user's function with the training corpus and the settings."""
     name = settings.observer
     source, _, function = name.rpartition(":")
     with _blamed_on(name):
-        train = _names_in(source).get(function)
+        train = _names_in(source, folder).get(function)
         if not callable(train):
             raise UserError(f"Observer {name}: {source} has no function '{function}'. {_HELP}")
         observer = train(corpus, settings)
@@ -71,9 +71,10 @@ def train_own(corpus: Corpus, settings: ModelSettings) -> OwnObserver:
     return OwnObserver(name, letters, observer)
 
 
-def _names_in(source: str) -> dict[str, Any]:
-    """A file in the working folder needs no installing."""
+def _names_in(source: str, folder: Path) -> dict[str, Any]:
+    """A file in `folder`, or in the working folder, needs no installing."""
     path = Path(source if source.endswith(".py") else f"{source}.py")
+    path = folder / path if (folder / path).is_file() else path
     if source.endswith(".py") or path.is_file():
         check_file(path)
         return _run_once(path.resolve(), path.stat().st_mtime_ns)
@@ -96,7 +97,7 @@ def _blamed_on(name: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise UserError(
             f"Observer {name}: there is no module '{error.name}'. Install it, or put "
-            f"{error.name}.py in the folder where you run penup."
+            f"{error.name}.py in the study, or where you run penup."
         ) from error
     except Exception as error:
         stem = Path(name.rpartition(":")[0].removesuffix(".py")).name.split(".")[-1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -29,6 +30,8 @@ class Population:
     training: Corpus
     settings: ModelSettings
     learning_share: float
+    folder: Path = Path()
+    """Where a user's own observer is."""
 
     def of_kind(self, observer: str) -> Self:
         """Another observer's readers, who learn from the same traces."""
@@ -36,7 +39,7 @@ class Population:
 
     def reader(self, rng: Generator) -> Observer:
         return train_observer(
-            learning_sample(self.training, self.learning_share, rng), self.settings
+            learning_sample(self.training, self.learning_share, rng), self.settings, self.folder
         )
 
     def response_chances(self, frames: Corpus, noises: Sequence[float], rng: Generator) -> Floats:

@@ -35,7 +35,7 @@ class Predictions:
 
 def study_observer(study: Study, stimuli: StimulusSet) -> Observer:
     """The protocol's observer, taught from all that the study lets it see."""
-    return train_observer(training_corpus(study, stimuli), study.protocol.model)
+    return train_observer(training_corpus(study, stimuli), study.protocol.model, study.folder)
 
 
 def nominal_frames(items: Corpus) -> Corpus:

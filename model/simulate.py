@@ -59,7 +59,7 @@ def study_population(study: Study, stimuli: StimulusSet) -> Population:
     """The readers that the study's simulated participants are drawn from."""
     protocol = study.protocol
     training = training_corpus(study, stimuli)
-    return Population(training, protocol.model, protocol.simulation.learning_share)
+    return Population(training, protocol.model, protocol.simulation.learning_share, study.folder)
 
 
 def simulated_sessions(

@@ -8,9 +8,12 @@ from numpy.random import Generator
 
 from penup.files.errors import UserError
 from penup.model.observers import teachable
-from penup.model.overlap import FOLDS, deal_folds, originals, outlines_of
 from penup.protocols.stimulus_settings import PAPER_LEAVES_OUT
-from penup.stimuli.trajectory import Bools, Corpus, Ints
+from penup.stimuli.copies import originals, outlines_of
+from penup.stimuli.trajectory import Bools, Corpus, Ints, Labels
+
+FOLDS = 8
+"""The paper's: 35 samples to learn from, and 5 to test."""
 
 TRAINING_SAMPLES = 35
 """The paper's, of each letter by each writer."""
@@ -33,6 +36,18 @@ def as_in_paper(corpus: Corpus) -> Corpus:
             "No trace is a single stroke other than i, j, t or x. Pass --all-traces to use them."
         )
     return corpus.select(kept)
+
+
+def deal_folds(letter: Labels, writer: Labels, original: Ints, order: Ints) -> Ints:
+    """Deal each writer's samples of each letter round the folds, in `order`.
+
+    Copies of one trace go to one fold, so that none is tested on a model that learned another.
+    """
+    distinct = order[original[order] == order]
+    dealt = distinct[np.lexsort((writer[distinct].astype(str), letter[distinct].astype(str)))]
+    fold = np.zeros(len(letter), dtype=np.int64)
+    fold[dealt] = np.arange(len(dealt)) % FOLDS
+    return fold[original]
 
 
 def known_writer_splits(corpus: Corpus, rng: Generator) -> list[Split]:

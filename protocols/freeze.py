@@ -59,6 +59,8 @@ def changed_since_freeze(study: Study, stimuli: StimulusSet) -> list[str]:
 
 def _checksums(study: Study, stimuli: StimulusSet) -> dict[str, str | None]:
     planned = sorted((study.model_folder / "planned").glob("[!.]*.csv"))
+    own_observer = study.protocol.model.observer.rpartition(":")[0].removesuffix(".py")
+    planned += [path for path in study.folder.glob("*.py") if path.stem == own_observer]
     return {
         **stimuli.manifest["inputs"],
         **text_checksums(study),

@@ -13,7 +13,7 @@ from penup.stimuli.giveaway import giveaway_warnings
 from penup.stimuli.holdout import among, hold_out
 from penup.stimuli.items import Item, displayed, make_items
 from penup.stimuli.selection import select_traces
-from penup.stimuli.trajectory import Corpus, Trajectory
+from penup.stimuli.trajectory import Corpus, Trajectory, refuse_mixed
 from penup.stimuli.typical import extents
 
 MAX_ITEMS = 250_000
@@ -97,7 +97,7 @@ def _usable_traces(study: Study, sources: Sources) -> tuple[Corpus, list[str]]:
             f"column.{remedy}"
         )
     usable = corpus.select(showable & np.isin(corpus.letter, list(wanted)))
-    _refuse_mixture(usable, name)
+    refuse_mixed(usable.writers, name)
     return usable, [f"{listed(lacking)}: no usable trace, so left out.{remedy}"] * bool(lacking)
 
 
@@ -107,11 +107,6 @@ def _default_letters(labels: list[str]) -> list[str]:
     return [k for k in [k for k in keys if k.isalpha()] or keys if k not in PAPER_LEAVES_OUT]
 
 
-def _refuse_mixture(corpus: Corpus, name: str) -> None:
-    if corpus.synthetic.any() and not corpus.synthetic.all():
-        raise UserError(f"{name} mixes synthetic writers with people. Keep them in separate files.")
-
-
 def _check_training(training: Corpus, letters: list[str], sources: Sources, problem: str) -> None:
     if lacking := sorted(set(letters) - set(training.letter)):
         raise UserError(
@@ -119,7 +114,7 @@ def _check_training(training: Corpus, letters: list[str], sources: Sources, prob
             "it. Train on a corpus with more traces of it (--train), or name the letters to use "
             "in stimuli.letters (--letters)."
         )
-    _refuse_mixture(training, sources.training_name)
+    refuse_mixed(training.writers, sources.training_name)
 
 
 def _choose(study: Study, usable: Corpus, training: Corpus) -> tuple[Corpus, Corpus]:

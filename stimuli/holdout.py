@@ -1,24 +1,11 @@
 """Keeping the traces that are shown, and their writers, out of the model's training."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
+from penup.stimuli.copies import has_copy
 from penup.stimuli.trajectory import Bools, Corpus, Labels
-
-
-def fingerprints(corpus: Corpus) -> Labels:
-    """A hash of each trace's visible shape. A new name, unit or origin does not change it."""
-    return np.array([_fingerprint(trace.x, trace.y) for trace in corpus], dtype=object)
-
-
-def _fingerprint(x: np.ndarray, y: np.ndarray) -> str:
-    points = np.array([x, y])[:, ~np.isnan(x)]
-    points -= points[:, :1]
-    # An irrational grid, so that no tablet's whole numbers fall on the edge between two cells.
-    cells = np.rint(points * (100 * np.pi / (np.abs(points).max() or 1))).astype(np.int16)
-    return hashlib.blake2b(cells.tobytes(), digest_size=12).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -31,7 +18,7 @@ class Holdout:
 
 def hold_out(training: Corpus, shown: Corpus) -> Holdout:
     """Leave out the shown traces, and all by their writers where other writers remain."""
-    same_trace = among(fingerprints(training), fingerprints(shown))
+    same_trace = has_copy(training, shown)
     same_writer = among(
         training.writer, np.concatenate([shown.writer, training.writer[same_trace]])
     )

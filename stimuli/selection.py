@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from penup.stimuli.holdout import among, fingerprints
+from penup.stimuli.copies import has_copy, originals, outlines_of
+from penup.stimuli.holdout import among
 from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints
 from penup.stimuli.typical import atypicality
 
@@ -27,10 +28,8 @@ def select_traces(corpus: Corpus, per_letter: int, training: Corpus) -> Selectio
     writers or, if there is only one, half of each letter's traces.
     """
     oddness = atypicality(corpus)
-    prints = fingerprints(corpus)
-    eligible = np.zeros(len(corpus), dtype=bool)
-    eligible[np.unique(prints, return_index=True)[1]] = True
-    trains = among(prints, fingerprints(training))
+    eligible = originals(outlines_of(corpus)) == np.arange(len(corpus))
+    trains = has_copy(corpus, training)
     shared = trains | among(corpus.writer, training.writer)
     if shared.any() and len(training.writers) > 1:
         eligible &= ~shared | _few_writers(corpus, shared, oddness, per_letter + 1, training)

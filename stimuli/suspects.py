@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from penup.stimuli.holdout import fingerprints
+from penup.stimuli.copies import originals, outlines_of
 from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints, Labels
 from penup.stimuli.typical import extents, shapes
 
@@ -115,9 +115,9 @@ def _odd_extents(corpus: Corpus) -> Iterator[Suspect]:
 
 
 def _duplicates(corpus: Corpus) -> Iterator[Suspect]:
-    _, firsts, kinds = np.unique(fingerprints(corpus), return_index=True, return_inverse=True)
-    for index in np.flatnonzero(firsts[kinds] != np.arange(len(corpus))):
-        yield Suspect(int(index), "duplicate", f"same as {corpus.sample[firsts[kinds[index]]]}")
+    original = originals(outlines_of(corpus))
+    for index in np.flatnonzero(original != np.arange(len(corpus))):
+        yield Suspect(int(index), "duplicate", f"same as {corpus.sample[original[index]]}")
 
 
 def _long_tails(corpus: Corpus, outlines: Floats) -> Iterator[Suspect]:

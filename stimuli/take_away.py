@@ -19,7 +19,7 @@ from penup.files.records import write_record
 from penup.files.write import write_table
 from penup.stimuli.corpus_file import points_of
 from penup.stimuli.frames import NOMINAL_REFRESH_HZ, frames_of
-from penup.stimuli.trajectory import SYNTHETIC, Corpus, Trajectory
+from penup.stimuli.trajectory import SYNTHETIC, Corpus, Trajectory, is_synthetic
 from penup.stimuli.video import GIF_MAX_RATE_HZ, Field, pictures_of, write_gif, write_mp4
 
 FORMAT = 1
@@ -132,4 +132,4 @@ def _write_item(path: Path, frames: Trajectory, field: Field, rendering: Renderi
 
 
 def _handwriting(item: Trajectory) -> str:
-    return SYNTHETIC if Corpus.of([item]).synthetic[0] else "recorded"
+    return SYNTHETIC if is_synthetic(item.writer) else "recorded"

@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from penup.files.errors import UserError, listed
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -15,6 +17,20 @@ Labels = NDArray[Any]
 
 SYNTHETIC = "synthetic"
 """The name of every writer that is not a person starts with this, so no file loses the label."""
+
+
+def is_synthetic(writer: str) -> bool:
+    return writer.lower().startswith(SYNTHETIC)
+
+
+def refuse_mixed(writers: list[str], origin: str = "The training data") -> None:
+    """Synthetic handwriting never pools with people's."""
+    synthetic = list(filter(is_synthetic, writers))
+    if 0 < len(synthetic) < len(writers):
+        raise UserError(
+            f"{origin}: cannot mix recorded handwriting with synthetic ({listed(synthetic, 3)}). "
+            "Keep them in separate files."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +115,16 @@ class Corpus:
         labels = self.sample[picked], self.letter[picked], self.writer[picked]
         return type(self)(*labels, offsets, self.t[rows], self.x[rows], self.y[rows])
 
+    def batches(self, size: int = 2048) -> Iterator[Self]:
+        """Runs of trajectories that share these arrays. An empty corpus gives one empty run."""
+        for start in range(0, max(len(self), 1), size):
+            run, offsets = slice(start, start + size), self.offsets[start : start + size + 1]
+            rows = slice(offsets[0], offsets[-1])
+            labels = self.sample[run], self.letter[run], self.writer[run]
+            yield type(self)(
+                *labels, offsets - offsets[0], self.t[rows], self.x[rows], self.y[rows]
+            )
+
     @property
     def letters(self) -> list[str]:
         """The known letters, sorted."""
@@ -111,7 +137,7 @@ class Corpus:
     @property
     def synthetic(self) -> Bools:
         """For each trajectory, whether a program wrote it."""
-        return np.array([name.lower().startswith(SYNTHETIC) for name in self.writer], dtype=bool)
+        return np.array([is_synthetic(name) for name in self.writer], dtype=bool)
 
     @property
     def stroke_counts(self) -> Ints:

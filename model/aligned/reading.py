@@ -8,7 +8,6 @@ from penup.model.aligned.distance import Shapes, distances, shapes_of
 from penup.model.aligned.forms import learn_forms
 from penup.model.aligned.landmarks import Singles, find_landmarks
 from penup.model.bap.inference import normalised
-from penup.model.batches import batches
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus, Floats
 
@@ -34,7 +33,7 @@ class AlignedObserver:
     def log_posterior(self, seen: Corpus, *, simulation: bool) -> Floats:
         if not len(seen):
             return np.empty((0, len(self.letters)))
-        runs = [self._support(run, simulation) for run in batches(seen, _BATCH)]
+        runs = [self._support(run, simulation) for run in seen.batches(_BATCH)]
         support = np.concatenate(runs, dtype=np.float64)
         return normalised(_SHARPNESS * np.log(support.clip(min=0) + _FLOOR))
 
@@ -48,7 +47,7 @@ def train(corpus: Corpus, settings: ModelSettings) -> AlignedObserver:
     """Learn each letter's forms, and then their votes by ridge regression on the same samples."""
     letters, letter = np.unique(corpus.letter, return_inverse=True)
     runs = [
-        shapes_of(find_landmarks(run, settings, simulation=True)) for run in batches(corpus, _BATCH)
+        shapes_of(find_landmarks(run, settings, simulation=True)) for run in corpus.batches(_BATCH)
     ]
     forms = learn_forms(runs, letter)
     count = len(forms.sequence)

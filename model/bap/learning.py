@@ -11,11 +11,10 @@ import numpy as np
 from penup.files.errors import UserError, listed
 from penup.model.bap.bins import Bins, padded, to_bins
 from penup.model.bap.via_points import extract_via_points
-from penup.model.batches import batches
-from penup.model.observers import refuse_mixed, teachable
-from penup.model.overlap import Outlines, find_copies, outlines_of
+from penup.model.observers import teachable
 from penup.protocols.model_settings import ModelSettings
-from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints, Labels
+from penup.stimuli.copies import Outlines, find_copies, outlines_of
+from penup.stimuli.trajectory import Bools, Corpus, Floats, Ints, Labels, refuse_mixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ _ARRAYS = [field.name for field in fields(Bap) if field.name != "settings"]
 
 def learn(corpus: Corpus, settings: ModelSettings) -> Bap:
     """Fit a model to the labelled traces of a corpus."""
-    return _joined([_learned(batch, settings) for batch in batches(teachable(corpus))])
+    return _joined([_learned(batch, settings) for batch in teachable(corpus).batches()])
 
 
 def learn_more(model: Bap, corpus: Corpus) -> Bap:

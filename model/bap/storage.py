@@ -9,8 +9,8 @@ from penup.files.errors import UserError
 from penup.files.records import read_record, write_record
 from penup.model.bap.bins import ABSENT, bin_counts, lengths_of
 from penup.model.bap.learning import Bap
-from penup.model.overlap import OUTLINE_POINTS
 from penup.protocols.model_settings import ModelSettings, with_changes
+from penup.stimuli.copies import OUTLINE_POINTS
 from penup.stimuli.trajectory import Floats
 
 FORMAT = 1

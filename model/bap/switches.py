@@ -16,7 +16,6 @@ import numpy as np
 from penup.model.bap.bins import Bins, snap_to_bins, to_bins
 from penup.model.bap.generation import generate
 from penup.model.bap.via_points import ViaPoints, extract_via_points
-from penup.model.batches import batches
 from penup.protocols.model_settings import ModelSettings
 from penup.stimuli.trajectory import Corpus
 
@@ -41,7 +40,7 @@ READING_WITH_SIMULATION = Switch.V | Switch.L | Switch.P | Switch.S  # Eq. 34
 
 def evidence(seen: Corpus, switches: Switch, settings: ModelSettings) -> list[Bins]:
     """The via-point sequences C for which a term P(C | L W) takes part."""
-    pieces = [_evidence(batch, switches, settings) for batch in batches(seen)]
+    pieces = [_evidence(batch, switches, settings) for batch in seen.batches()]
     return [np.concatenate(term) for term in zip(*pieces, strict=True)]
 
 

@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from penup.stimuli.copies import has_copy
+from penup.stimuli.gaps import GapRule, truncate
 from penup.stimuli.giveaway import giveaway_warnings
-from penup.stimuli.holdout import fingerprints, hold_out
+from penup.stimuli.holdout import hold_out
 from penup.stimuli.selection import select_traces
 from penup.stimuli.synthetic import teacher_corpus, writers_corpus
 from penup.stimuli.trajectory import Corpus
@@ -31,8 +33,9 @@ def test_a_trace_is_known_under_another_name_unit_and_origin(teacher):
         replace(one, x=one.x * 25.4 + 3, y=one.y * 25.4, sample="other", writer="other")
         for one in teacher
     )
-    assert list(fingerprints(moved)) == list(fingerprints(teacher))
-    assert len(set(fingerprints(teacher))) == len(teacher)
+    assert has_copy(teacher, truncate(moved, GapRule(), np.random.default_rng(0))).all()
+    assert has_copy(teacher, replace(teacher, t=np.sqrt(teacher.t))).all()
+    assert not has_copy(teacher, writers_corpus(2, 5, np.random.default_rng(0))).any()
 
 
 def test_with_one_writer_only_the_shown_traces_are_held_out(teacher):

@@ -1,4 +1,4 @@
-"""Finding a training trace again among test traces, and dealing traces into folds.
+"""Knowing a trace again under another name.
 
 A checksum would miss the copies that matter most here: those with a gap, or resampled as items.
 """
@@ -6,14 +6,10 @@ A checksum would miss the copies that matter most here: those with a gap, or res
 import numpy as np
 from numpy.typing import NDArray
 
-from penup.model.batches import batches
-from penup.stimuli.trajectory import Bools, Corpus, Ints, Labels
+from penup.stimuli.trajectory import Bools, Corpus, Ints
 
 Outlines = NDArray[np.complex128]
 """For each trace, x + iy at `OUTLINE_POINTS` even times, from its start. NaN where hidden."""
-
-FOLDS = 8
-"""The paper's: 35 samples to learn from, and 5 to test."""
 
 # All ours.
 OUTLINE_POINTS = 16
@@ -24,7 +20,7 @@ _BEARING_RAD = 3e-4  # from the first point to the last, which gaps and resampli
 
 def outlines_of(corpus: Corpus) -> Outlines:
     """Enough of each trace to know it again under another name, size, place or speed."""
-    return np.concatenate([_outlines(batch) for batch in batches(corpus)])
+    return np.concatenate([_outlines(batch) for batch in corpus.batches()])
 
 
 def _outlines(corpus: Corpus) -> Outlines:
@@ -80,13 +76,14 @@ def originals(outlines: Outlines) -> Ints:
     return original
 
 
-def deal_folds(letter: Labels, writer: Labels, original: Ints, order: Ints) -> Ints:
-    """Deal each writer's samples of each letter round the folds, in `order`.
+def has_copy(traces: Corpus, others: Corpus) -> Bools:
+    """Which traces are also among the others: by their movement, or by their name and length."""
 
-    Copies of one trace go to one fold, so that none is tested on a model that learned another.
-    """
-    distinct = order[original[order] == order]
-    dealt = distinct[np.lexsort((writer[distinct].astype(str), letter[distinct].astype(str)))]
-    fold = np.zeros(len(letter), dtype=np.int64)
-    fold[dealt] = np.arange(len(dealt)) % FOLDS
-    return fold[original]
+    def names(corpus: Corpus) -> list[tuple[str, str, int]]:
+        return list(
+            zip(corpus.sample, corpus.letter, np.diff(corpus.offsets).tolist(), strict=True)
+        )
+
+    known = set(names(others))  # a copy saved without its times moves differently
+    same_name = np.array([name in known for name in names(traces)], dtype=bool)
+    return same_name | (find_copies(outlines_of(traces), outlines_of(others)) >= 0)
