@@ -46,16 +46,21 @@ def rising_times(points: pd.DataFrame, x: Floats, y: Floats, offsets: Ints, path
     """Take the column `t` out of `points`, as seconds that rise within each trace."""
     t: Floats = np.array(points.pop("t")) if "t" in points else np.full(len(x), np.nan)
     _refuse_other_units(points, t, offsets, path)
-    for index in np.flatnonzero(untimed(t, offsets)):
-        from penup.stimuli.kinematics import natural_times  # SciPy is slow to import
-
-        rows = slice(offsets[index], offsets[index + 1])
-        t[rows] = natural_times(x[rows], y[rows])
     for first in range(0, len(offsets) - 1, _BATCH_TRACES):
         edges = offsets[first : first + _BATCH_TRACES + 1]
         rows = slice(edges[0], edges[-1])
+        _fill_untimed(t[rows], x[rows], y[rows], edges - edges[0])
         t[rows] = _mended(points.iloc[rows], t[rows], edges - edges[0], path)
     return t
+
+
+def _fill_untimed(t: Floats, x: Floats, y: Floats, offsets: Ints) -> None:
+    lacking, counts = untimed(t, offsets), np.diff(offsets)
+    if lacking.any():
+        from penup.stimuli.kinematics import natural_times  # SciPy is slow to import
+
+        rows = np.repeat(lacking, counts)
+        t[rows] = natural_times(x[rows], y[rows], np.append(0, np.cumsum(counts[lacking])))
 
 
 def _refuse_other_units(points: pd.DataFrame, t: Floats, offsets: Ints, path: Path) -> None:

@@ -59,3 +59,12 @@ def test_real_letters_get_about_their_recorded_duration(shared):
         natural_times(one.x, one.y)[-1] / one.duration_s for one in corpus.select(np.s_[::20])
     ]
     assert np.median(ratios) == pytest.approx(1, abs=0.15)
+
+
+def test_traces_timed_together_are_timed_as_each_alone():
+    rng = np.random.default_rng(0)
+    paths = [rng.normal(size=(2, count)).cumsum(axis=1) for count in (1, 2, 30, 9, 200)]
+    paths[2][:, [0, 10, 11, 29]] = np.nan
+    offsets = np.cumsum([0, *(path.shape[1] for path in paths)])
+    alone = np.concatenate([natural_times(*path) for path in paths])
+    assert natural_times(*np.hstack(paths), offsets) == pytest.approx(alone, abs=1e-6)
