@@ -48,7 +48,7 @@ STEPS = [  # the command, and the same in Python
     ("corpus show corpus.csv", 'save_corpus_report(inspect_corpus(corpus), Path("shown"))'),
     (
         "model read corpus.csv --train corpus.csv --out answers.csv",
-        "answer_letters(read_corpus(corpus), read_corpus(corpus), ModelSettings(), simulation=True)",
+        "answer_letters(c := read_corpus(corpus), c, ModelSettings(), simulation=True)",
     ),
     ("init study --stimuli corpus.csv", 'create_study(Path("study"), preset("bap2011"), corpus)'),
     ("stimuli study", f"ensure_stimuli({STUDY})"),
