@@ -87,7 +87,8 @@ class Verdict:
             return "there are no participants' trials"
         if self.plan.motor is None and set(self.plan.conditions) - {CONTROL, self.plan.baseline}:
             return "no condition can be told to be the motor task (name it motor)"
-        if len(cells) < 4:
+        conditions = self.trials.groupby("difficulty")["busy"].nunique()
+        if len(cells) < 4 or (conditions < 2).any():
             return "a cell of the primary contrast has no trials"
         if self.participants == 1:
             return "one participant cannot show how people vary"
@@ -199,8 +200,8 @@ class Verdict:
 
     @cached_property
     def lapse_p(self) -> float:
-        """One-sided, because it only checks a direction that the two-sided test has found."""
-        return _one_sided(self.lapsing, 0.0, side=-1)
+        """Two-sided, because a one-sided test lets too much through when lapses are frequent."""
+        return float(special.chdtrc(1, _likelihood_ratio(self.lapsing, 0.0)))
 
     @cached_property
     def lapse_p_smallest(self) -> float:
@@ -208,9 +209,10 @@ class Verdict:
 
 
 def _likelihood_ratio(full: Fit, interaction: float) -> float:
-    """A restricted fit that stopped short would overstate the evidence, so it gives none."""
+    """NaN, which supports no conclusion, if either fit stopped short."""
     restricted = restrict(full, {INTERACTION: interaction})
-    return max(0.0, 2 * (full.loglik - restricted.loglik)) if restricted.converged else 0.0
+    converged = full.converged and restricted.converged
+    return max(0.0, 2 * (full.loglik - restricted.loglik)) if converged else np.nan
 
 
 def _one_sided(full: Fit, interaction: float, side: int) -> float:

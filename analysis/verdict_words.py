@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from scipy import special
 
 from penup.analysis.breakdowns import SIDES, SIGNS
@@ -63,7 +64,7 @@ def _evidence(verdict: Verdict) -> dict[str, Any]:
         },
         "with_lapses": {
             "estimate": verdict.lapse_estimate,
-            "p_one_sided": verdict.lapse_p,
+            "p": verdict.lapse_p,
             "p_smallest_effect": verdict.lapse_p_smallest,
             "guess": 1 / verdict.plan.letters,
             "lapse_baseline": verdict.lapses[0],
@@ -78,7 +79,7 @@ def _evidence(verdict: Verdict) -> dict[str, Any]:
 def _equivalence(verdict: Verdict) -> dict[str, Any]:
     """Two one-sided likelihood-ratio tests of the logistic model's interaction."""
     settings = verdict.plan.settings
-    p = max(verdict.p_smallest, verdict.p_smallest_opposite)
+    p = float(np.maximum(verdict.p_smallest, verdict.p_smallest_opposite))
     return {
         "smallest_effect_log_odds": settings.smallest_effect_log_odds,
         "estimate": verdict.estimate,
@@ -97,7 +98,8 @@ def _conclusion(verdict: Verdict) -> str:
         return (
             "The motor task cost more for letters with a gap than for complete ones, as predicted."
         )
-    if verdict.against and significant and verdict.estimate > 0:
+    reversed_too = verdict.lapse_estimate > 0 and verdict.lapse_p < alpha
+    if verdict.against and significant and verdict.estimate > 0 and reversed_too:
         return "The motor task cost less for letters with a gap: the opposite of the prediction."
     if verdict.against:
         return f"The predicted interaction is absent, or smaller than matters ({smallest})."
@@ -128,7 +130,7 @@ def _grounds(verdict: Verdict, primary: dict[str, Any]) -> Iterator[str]:
         f"interaction. The mixed model gives {number(verdict.estimate)} log-odds, 95% CI "
         f"{interval(logistic)}, χ²(1) = {number(verdict.chisq)}, {p_is(verdict.p)}. Allowing for "
         f"guesses and for lapses in each condition ({lapses['lapse_baseline']:.1%} and "
-        f"{lapses['lapse_motor']:.1%}), it is {number(lapses['estimate'])}, one-sided "
+        f"{lapses['lapse_motor']:.1%}), it is {number(lapses['estimate'])}, "
         f"{p_is(verdict.lapse_p)}."
     )
     if not verdict.supported:
@@ -163,5 +165,9 @@ def _caveats(verdict: Verdict) -> Iterator[str]:
             "There is no attention control, so motor specificity is untested: any second task "
             "might have the same effect."
         )
-    if not verdict.obstacle and not verdict.has_items:
+    if verdict.obstacle:
+        return
+    if np.isnan([verdict.p, verdict.lapse_p, verdict.p_smallest, verdict.lapse_p_smallest]).any():
+        yield "A fit did not converge. Its p value is missing, and supports no conclusion."
+    if not verdict.has_items:
         yield "Items are unknown or hardly repeat, so the test does not allow for how they differ."

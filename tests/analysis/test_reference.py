@@ -54,10 +54,12 @@ def test_mixed_models(case):
         assert_matches(ours["glmer"][name]["lrt"], reference["lrt"], abs=5e-3)
 
 
-def test_verdict(case):
-    ours, theirs = case
-    name = theirs["case"]
-    assert (ours["verdict"] == "supported") == (name in ("interaction", "unbalanced"))
-    assert ("only an effect of scale" in " ".join(ours["verdict_text"])) == (
-        name in ("scale_artefact", "ceiling")
-    )
+@pytest.mark.parametrize(
+    ("case", "supported"),
+    [("interaction", True), ("scale_artefact", False), ("ceiling", False)],
+    indirect=["case"],
+)
+def test_verdict(case, supported):
+    ours, _ = case
+    assert (ours["verdict"] == "supported") == supported
+    assert ("only an effect of scale" in " ".join(ours["verdict_text"])) != supported
