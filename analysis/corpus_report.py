@@ -131,7 +131,8 @@ def _figures(report: CorpusReport) -> dict[str, Figure]:
         "speed.png": speed_profiles(corpus, modelled, report.name),
     }
     if len(report.suspects):
-        worst = report.suspects.groupby("kind", sort=False).head(_SHEET_TRACES // 4)
+        worst = report.suspects.drop_duplicates(["sample", "kind"])
+        worst = worst.groupby("kind", sort=False).head(_SHEET_TRACES // 4)
         captions = [
             f"{row.letter} #{row.sample} {row.kind.split()[-1]}" for row in worst.itertuples()
         ]

@@ -29,7 +29,7 @@ def import_corpus(
         typer.Option(
             metavar="NAME=TITLE",
             help="A table's own title for writer, letter, sample, t, x, y, pen_down, pressure or "
-            "stroke, as in --column t=Zeit. Repeat it for each.",
+            "stroke, as in --column t=Clock. Repeat it for each.",
         ),
     ] = None,
     time_unit: Annotated[
@@ -60,7 +60,7 @@ def import_corpus(
         ),
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an --out that no import wrote.")
+        bool, typer.Option("--overwrite", help="Replace --out, whatever it holds.")
     ] = False,
 ) -> None:
     """Convert CSV, TSV, xlsx, InkML, UNIPEN, SVC, txyp or the UCI .mat file into a corpus."""
@@ -89,7 +89,7 @@ def import_corpus(
 def _column(setting: str) -> tuple[str, str]:
     name, _, title = setting.partition("=")
     if not title.strip():
-        raise UserError(f"--column {setting} needs a name and a title, as in --column t=Zeit.")
+        raise UserError(f"--column {setting} needs a name and a title, as in --column t=Clock.")
     return name.strip().lower(), title
 
 

@@ -97,6 +97,8 @@ def bap_of(name: str, changes: list[str] | None) -> "Bap":
 def trace_of(name: str, sample: str | None) -> "Trajectory":
     corpus = corpus_of(name)
     if sample is None:
+        if len(corpus) > 1:
+            say(f"Using the first of {len(corpus):,} traces. Choose another with --sample.")
         return corpus[0]
     if sample not in corpus.sample:
         raise UserError(f"{name} has no sample '{sample}'. It has: {listed(corpus.sample)}.")

@@ -64,7 +64,7 @@ def read(
     """
     from penup.model.answers import answer_letters
 
-    spare_inputs((out, figure), test, train)
+    _check_outputs(out, figure, test, train)
     chosen = {"observer": observer} if observer else {}
     training, settings = training_of(train, pairs_of(changes) | chosen)
     seen = corpus_of(test)
@@ -73,7 +73,8 @@ def read(
     )
     how = f"{settings.observer} {'with' if simulation else 'without'} simulation, writer {writer}"
     _report(answers, how + kind_of(*seen.writers, *training.writers), keep_overlap, out, figure)
-    next_step(f"penup model trial {quoted(test)} --train {quoted(train)} --out trial.png")
+    picture = f"penup model trial {quoted(test)} --train {quoted(train)} --out trial.png"
+    next_step(picture if settings.observer == "bap" else f"open {quoted(out)}")
 
 
 @app.command("writer")
@@ -95,12 +96,19 @@ def name_writer(
     """
     from penup.model.answers import answer_writers
 
-    spare_inputs((out, figure), test, train)
+    _check_outputs(out, figure, test, train)
     model, seen = bap_of(train, changes), corpus_of(test)
     answers = answer_writers(seen, model, letter=letter, hold_out=not keep_overlap)
     how = f"bap naming the writer, letter {letter}{kind_of(*seen.writers, *model.writers)}"
     _report(answers, how, keep_overlap, out, figure)
     next_step(f"open {quoted(out)}")
+
+
+def _check_outputs(out: Path, figure: Path | None, *inputs: str) -> None:
+    from penup.files.write import require_replaceable
+
+    spare_inputs((out, figure), *inputs)
+    require_replaceable(out, "sample,answer")
 
 
 def _report(answers: "Answers", how: str, kept: bool, out: Path, figure: Path | None) -> None:
@@ -182,6 +190,7 @@ def learn(
     """
     from penup.model.bap.learning import learn_more
     from penup.model.bap.storage import load_model, save_model
+    from penup.stimuli.copies import find_copies
 
     spare_inputs([out], corpus)
     if model is None:
@@ -191,6 +200,13 @@ def learn(
         with step("Learning"):
             fitted = learn_more(former, further)
         say(f"{len(fitted) - len(former):,} of the {len(further):,} traces were new to the model.")
+    if out.is_file() and (
+        lost := (find_copies(load_model(out).outlines, fitted.outlines) < 0).sum()
+    ):
+        raise UserError(
+            f"{out} has learned {lost:,} sample(s) that would be lost. To add to it, give "
+            f"--model {quoted(out)}. Otherwise choose another --out."
+        )
     with step("Saving"):
         save_model(out, fitted)
     say(

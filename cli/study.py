@@ -81,7 +81,9 @@ def make_stimuli(
     say(f"Items: {levels}, and {len(stimuli.items) - counts.sum()} for practice.")
     if stimuli.manifest["given_gaps"]:
         say(f"Gaps come from {study.gaps_file}. Delete that file to go back to random gaps.")
-    say(f"Labels: {'; '.join(stimuli.labels)}.\nChecksum: {stimuli.checksum}")
+    if stimuli.manifest["synthetic"]:
+        say("The letters are synthetic: no person wrote them.")
+    say(f"{stimuli.training_note}\nChecksum: {stimuli.checksum}")
     for warning in stimuli.manifest["warnings"]:
         warn(warning)
     next_step(

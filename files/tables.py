@@ -33,6 +33,7 @@ class _Wanted:
     numbers: Collection[str]
     aliases: Mapping[str, str]
     synonyms: Mapping[str, Sequence[str]]
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def read_table(
     rename: Mapping[str, str] | None = None,
     synonyms: Mapping[str, Sequence[str]] | None = None,
     appended: bool = False,
+    remedy: str = "",
 ) -> pd.DataFrame:
     """Read the table whose header row holds the `required` columns.
 
@@ -60,10 +62,10 @@ def read_table(
     is taken from the first of its `synonyms` that is there, and `attrs["titles"]` tells which.
     Columns in `numbers` are floats, with NaN where empty. All others are categorical text, so IDs
     keep their zeros. The index is each row's line in the file. With `appended`, a last line that
-    a crash left unfinished is skipped.
+    a crash left unfinished is skipped. `remedy` is advice for a file that lacks a column.
     """
     aliases = {_column_name(theirs): ours for theirs, ours in (rename or {}).items()}
-    wanted = _Wanted(required, numbers, aliases, synonyms or {})
+    wanted = _Wanted(required, numbers, aliases, synonyms or {}, remedy)
     with _open_table(path, wanted) as stream:
         header = _find_header(path, stream, wanted)
         pieces = [_parse(block, header) for block in _blocks(path, stream, appended)]
@@ -130,7 +132,7 @@ def _find_header(path: Path, stream: TextIO, wanted: _Wanted) -> _Header:
     raise UserError(
         f"{path} has no column named {listed(missing)}. "
         f"Its header reads: {listed(repr(title[:30]) for title in header)}. "
-        f"It needs {listed(theirs.get(name, name) for name in required)}."
+        f"It needs {listed(theirs.get(name, name) for name in required)}. {wanted.remedy}".strip()
     )
 
 

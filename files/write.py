@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,9 @@ import pyarrow.csv as arrow_csv
 
 from penup.files.atomic import atomic_file
 from penup.files.cells import as_text
+from penup.files.errors import UserError
+from penup.files.text import open_text
+from penup.files.workbooks import WORKBOOK_ENDINGS
 
 
 def write_table(
@@ -21,6 +25,8 @@ def write_table(
 
     Booleans are 1 and 0. The same table gives the same bytes.
     """
+    if path.suffix.lower() in WORKBOOK_ENDINGS:
+        raise UserError(f"{path}: penup writes CSV, which Excel opens. End the name in .csv.")
     arrays = [_cells(cells) for _, cells in table.items()]
     special = set(f'"\r\n{separator}')
     words = (w for a in arrays if pa.types.is_dictionary(a.type) for w in a.dictionary.to_pylist())
@@ -33,6 +39,16 @@ def write_table(
         with gzip.GzipFile("", "wb", 1, raw, mtime=0) if packed else raw as stream:
             stream.write(csv_line(table.columns, separator))
             arrow_csv.write_csv(pa.table(arrays, list(map(str, table.columns))), stream, options)
+
+
+def require_replaceable(path: Path, header: str, remedy: str = "Choose another name.") -> None:
+    """Refuse to write over anything but an earlier table whose header starts this way."""
+    if not path.is_file():
+        return
+    with suppress(UserError), open_text(path) as stream:
+        if stream.read(len(header)) in ("", header):
+            return
+    raise UserError(f"{path} exists, and is not an earlier output of this command. {remedy}")
 
 
 def csv_line(cells: Iterable[object], separator: str = ",") -> bytes:

@@ -86,7 +86,7 @@ def practice_schedule(study: Study, stimuli: StimulusSet, slot: int) -> pd.DataF
     levels, letters = bank["difficulty"].unique(), rng.permutation(bank["letter"].unique())
     count = study.protocol.session.practice_cap
     rows = [
-        places[levels[(n + n // len(letters)) % len(levels)], letters[n % len(letters)]][0]
+        rng.choice(places[levels[(n + n // len(letters)) % len(levels)], letters[n % len(letters)]])
         for n in range(count)
     ]
     schedule = bank.iloc[rows][_ITEM_COLUMNS].reset_index(drop=True)

@@ -18,6 +18,7 @@ from penup.stimuli.typical import extents
 
 MAX_ITEMS = 250_000
 _MAX_DURATION_S = 60
+_LEAST_HIDDEN = 0.25  # ours: of the path that a gap would hide if the pen kept an even pace
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,23 @@ def design_stimuli(
         *make_items(versions, levels, "test", study.rng("gaps"), given_gaps or {}),
         *make_items(_versions(practised, 1), forward, "practice", study.rng("practice gaps"), {}),
     ]
+    warnings += _idle_gap_warnings(items)
     left_out = list(training.sample[~holdout.usable])
     synthetic = bool(learned.synthetic.any())
     return StimulusDesign(items, left_out, holdout.known_writer, synthetic, warnings)
+
+
+def _idle_gap_warnings(items: list[Item]) -> list[str]:
+    """The paper's gap is a share of the time, so it hides little where the pen rests."""
+    idle = [
+        item.trajectory.sample
+        for item in items
+        if item.gap
+        and item.use == "test"
+        and item.hidden_path < _LEAST_HIDDEN * (item.gap.end - item.gap.start)
+    ]
+    remedy = "Try another --seed, or name other traces in stimuli.traces."
+    return [f"The pen barely moves during the gap of {listed(idle, 6)}. {remedy}"] * bool(idle)
 
 
 def _usable_traces(study: Study, sources: Sources) -> tuple[Corpus, list[str]]:
@@ -98,7 +113,13 @@ def _usable_traces(study: Study, sources: Sources) -> tuple[Corpus, list[str]]:
         )
     usable = corpus.select(showable & np.isin(corpus.letter, list(wanted)))
     refuse_mixed(usable.writers, name)
-    return usable, [f"{listed(lacking)}: no usable trace, so left out.{remedy}"] * bool(lacking)
+    warnings = [f"{listed(lacking)}: no usable trace, so left out.{remedy}"] * bool(lacking)
+    unwanted = sorted(available & set(PAPER_LEAVES_OUT))
+    if unwanted and settings.pen_lifts and not settings.letters:
+        warnings.append(
+            f"{listed(unwanted)}: left out, as in the paper, unless in stimuli.letters."
+        )
+    return usable, warnings
 
 
 def _default_letters(labels: list[str]) -> list[str]:

@@ -62,6 +62,12 @@ class StimulusSet:
         return self.trajectories.select([self._places[name] for name in names])
 
     @property
+    def training_note(self) -> str:
+        if self.manifest["training"]["known_writer"]:
+            return 'The model learns from other traces by the same hand: a "known writer".'
+        return 'The model learns only from other writers, so the stimuli are by a "new writer".'
+
+    @property
     def labels(self) -> list[str]:
         """What every prediction from these stimuli must be labelled with."""
         flags = {
@@ -179,7 +185,7 @@ def _draw_sheet(path: Path, tested: Corpus, items: pd.DataFrame) -> None:
 
 def _load(study: Study) -> StimulusSet:
     folder = study.stimuli_folder
-    numbers = ("gap_start", "gap_end", "version", "duration_s")
+    numbers = ("gap_start", "gap_end", "version", "duration_s", "hidden_path")
     items = read_table(folder / "items.csv", ("item", "letter", "difficulty"), numbers)
     items = items.astype({name: str for name in items if name not in numbers} | {"version": int})
     trajectories = read_corpus(folder / "trajectories.csv")

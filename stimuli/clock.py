@@ -118,5 +118,5 @@ def _refuse_wrong_order(
         raise UserError(
             f"{path}, line {points.index[row]}: t goes back to {t[row]:g} within sample "
             f"'{points['sample'].iloc[row]}'. Keep each trace's rows in order of time, and give "
-            "each trace its own sample name."
+            "each trace its own sample name (on import: --column sample=TITLE)."
         )

@@ -30,7 +30,8 @@ def read_corpus(path: Path) -> Corpus:
 
 def read_points(path: Path) -> pd.DataFrame:
     """The rows of a trajectory file, not yet checked."""
-    return read_table(path, ("sample", "x", "y"), ("t", "x", "y"))
+    remedy = "To convert a tablet's file or another layout, use penup corpus import."
+    return read_table(path, ("sample", "x", "y"), ("t", "x", "y"), remedy=remedy)
 
 
 def upside_down_warning(path: Path, writers: list[str]) -> str:

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -13,14 +12,15 @@ import pandas as pd
 
 from penup.files.errors import UserError, listed
 from penup.files.progress import step, track
-from penup.files.text import open_text
-from penup.files.write import write_table
+from penup.files.write import require_replaceable, write_table
 from penup.stimuli.clock import TICKS_PER_SECOND
+from penup.stimuli.copies import has_copy
 from penup.stimuli.corpus_file import (
     corpus_from_points,
     grouped,
     has_modelled_timing,
     points_of,
+    read_points,
     spelled_alike,
 )
 from penup.stimuli.formats.detect import read_ink
@@ -97,6 +97,8 @@ def import_files(
     corpus = _merged(files)
     warnings = _check_orientation(files, corpus, options)
     modelled = np.concatenate([file.modelled for file in files])
+    if not overwrite:
+        _require_nothing_lost(out, corpus)
     with step(f"Writing {out.name}"):
         write_table(out, _table(files, corpus, modelled))
     notes = _gathered_notes(files)
@@ -112,13 +114,19 @@ def _check_output(paths: Sequence[Path], out: Path, overwrite: bool) -> None:
         return
     if any(path.exists() and path.samefile(out) for path in paths):
         raise UserError(f"{out} is one of the files to import. Choose another --out.")
-    with suppress(UserError), open_text(out) as stream:
-        overwrite |= stream.readline(100) in ("", _HEADER)
     if not overwrite:
-        raise UserError(
-            f"{out} exists, and is not from an earlier import. Choose another --out, or add "
-            "--overwrite."
-        )
+        require_replaceable(out, _HEADER, "Choose another --out, or add --overwrite.")
+
+
+def _require_nothing_lost(out: Path, corpus: Corpus) -> None:
+    """An import may be redone with other options or more files, but not replace another."""
+    if out.is_file() and out.stat().st_size:
+        former = corpus_from_points(read_points(out), out)
+        if lost := int((~has_copy(former, corpus)).sum()):
+            raise UserError(
+                f"{out} holds {lost:,} trace(s) that these files lack. Import all the files "
+                "together, choose another --out, or add --overwrite."
+            )
 
 
 def _read(source: Source, options: ImportOptions) -> _File:
@@ -206,9 +214,10 @@ def _check_orientation(files: list[_File], corpus: Corpus, options: ImportOption
         whose = f" of {listed(writers)}" if any(writers) else ""
         problem = f"{places}: the letters{whose} look upside down, for their strokes run upward."
         if assumed[theirs].all():
-            raise UserError(
-                f"{problem} Add --y-down if y points down, as on a screen, or --y-up if not."
-            )
+            remedy = "Add --y-down if y points down, as on a screen, or --y-up if not."
+            if not theirs.all():
+                remedy += " That turns every writer, so import any upright ones separately."
+            raise UserError(f"{problem} {remedy}")
     elif options.y_down is None and looks_upside_down(corpus):
         problem = "The strokes run upward more than down, so the letters may be upside down."
     else:

@@ -26,7 +26,10 @@ class Difficulty:
 
 @dataclass(frozen=True)
 class Item:
-    """`trajectory.sample` is the item's name, and `version` counts the traces of its letter."""
+    """`trajectory.sample` is the item's name, and `version` counts the traces of its letter.
+
+    `hidden_path` is the share of the path's length in the gap: little, where the pen is slow.
+    """
 
     trajectory: Trajectory
     difficulty: str
@@ -34,6 +37,7 @@ class Item:
     trace: str
     version: int
     use: str
+    hidden_path: float
 
 
 def displayed(trace: Trajectory, size_deg: float, duration_s: float) -> Trajectory:
@@ -63,7 +67,7 @@ def make_items(
             for version, trace in enumerate(traces, start=1):
                 if level.rule is None and trace in traces[: version - 1]:
                     continue  # a letter with few traces uses them again, with other gaps
-                name = _item_name(letter, version if use == "test" else use, level.name)
+                name = _item_name(letter, f"{use}{version}".removeprefix("test"), level.name)
                 shown = replace(trace, sample=name)
                 if level.backwards:
                     shown = replace(shown, x=shown.x[::-1], y=shown.y[::-1])
@@ -73,7 +77,12 @@ def make_items(
                     if name in given:
                         gap = Gap(given[name], given[name] + level.rule.fraction)
                     shown = hide(shown, gap)
-                yield Item(shown, level.name, gap, trace.sample, version, use)
+                hidden_path = 1 - _visible_length(shown) / _visible_length(trace) if gap else 0.0
+                yield Item(shown, level.name, gap, trace.sample, version, use, hidden_path)
+
+
+def _visible_length(trajectory: Trajectory) -> float:
+    return float(np.nansum(np.hypot(np.diff(trajectory.x), np.diff(trajectory.y)))) or 1.0
 
 
 def gap_turn(letter_place: int, version: int) -> int:
@@ -81,7 +90,7 @@ def gap_turn(letter_place: int, version: int) -> int:
     return letter_place + version - 1
 
 
-def _item_name(letter: str, version: int | str, level: str) -> str:
+def _item_name(letter: str, version: str, level: str) -> str:
     """A name that is safe as a file name too."""
     return f"{letter if letter.isalnum() else f'u{ord(letter):04x}'}-{version}-{level}"
 
@@ -100,6 +109,7 @@ def item_table(items: Sequence[Item]) -> pd.DataFrame:
             "trace": item.trace,
             "writer": item.trajectory.writer,
             "duration_s": item.trajectory.duration_s,
+            "hidden_path": round(item.hidden_path, 3),
         }
         for item in items
     )

@@ -82,7 +82,7 @@ def _scales(traces: list[Trajectory]) -> Floats:
     """A writer's traces share a scale, so an e is smaller than an l. The largest shrink to fit."""
     sizes = pd.Series([one.size for one in traces], dtype=float)
     large = sizes.groupby(np.array([one.writer for one in traces])).transform("quantile", 0.75)
-    room = np.maximum(sizes, large).to_numpy()
+    room = large.clip(sizes, 3 * sizes).to_numpy()  # files in other units must not vanish
     return _FILL / np.where(room > 0, room, 1)
 
 

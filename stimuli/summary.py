@@ -42,7 +42,9 @@ def _protocol_notes(corpus: Corpus) -> list[str]:
         > 1,
         "of a single point (is its sample name mistyped?)": np.diff(corpus.offsets) == 1,
         "with no label (import with --letter or --pattern)": corpus.letter == "",
-        f"whose label is not one key ({listed(keyless, 6)})": np.isin(corpus.letter, keyless),
+        f"whose label is a capital or a word ({listed(keyless, 6)})": np.isin(
+            corpus.letter, keyless
+        ),
     }
     notes = [
         f"The paper's protocol cannot use {counted(int(traces.sum()), 'trace')} {reason}."

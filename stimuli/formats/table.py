@@ -23,10 +23,10 @@ def _with_units(names: str, units: str) -> tuple[str, ...]:
 
 
 COLUMNS = {
-    "writer": ("participant", "subject", "writer_id"),
-    "letter": ("label", "character", "char"),
-    "sample": ("sample_id", "trace", "trial"),
-    "t": _with_units("t time timestamp", "s sec ms us µs ns"),
+    "writer": ("participant", "subject", "writer_id", "scripteur", "schreiber"),
+    "letter": ("label", "character", "char", "lettre", "buchstabe"),
+    "sample": ("sample_id", "trace", "trial", "essai", "échantillon", "probe", "durchgang"),
+    "t": _with_units("t time timestamp temps zeit", "s sec ms us µs ns"),
     "x": _with_units("x", "px mm cm"),
     "y": _with_units("y", "px mm cm"),
     "pen_down": ("pendown", "pen", "down", "pen_status"),
@@ -78,7 +78,7 @@ def _name_traces(path: Path, points: pd.DataFrame) -> list[str]:
     """Give each trace a name of its own, where `sample` is absent or counts repetitions."""
     labels = [name for name in _LABELS if name in points]
     if not labels:
-        return []
+        return ["With no sample, letter or writer column, the whole file is one trace."]
     starts = np.flatnonzero(np.any([_changes(points[name]) for name in labels], axis=0))
     counts = np.diff(starts, append=len(points))
     if "sample" not in points:

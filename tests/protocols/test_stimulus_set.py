@@ -7,6 +7,7 @@ import pytest
 from penup.files.errors import UserError
 from penup.protocols.new_study import create_study
 from penup.protocols.presets import preset
+from penup.protocols.protocol_file import parse_protocol
 from penup.protocols.stimulus_set import ensure_stimuli, reseed, training_corpus
 from penup.protocols.study import open_study
 from penup.stimuli.corpus_file import write_corpus
@@ -86,3 +87,28 @@ def test_given_gaps_replace_drawn_ones_within_the_rule(short_study):
     short_study.gaps_file.write_text(f"{header}a-1-truncated;{trace};0,4\n", encoding="utf-8")
     with pytest.raises(UserError, match=r"line 2: gap_start = '0\.4' is outside"):
         ensure_stimuli(short_study)
+
+
+def test_figures_with_no_trace_to_spare_practise_on_their_own(tmp_path):
+    for seed, name in enumerate(("shown.csv", "train.csv")):
+        corpus = writers_corpus(1 + seed, 2, np.random.default_rng(seed))
+        write_corpus(tmp_path / name, corpus.select(np.isin(corpus.letter, ["a", "b"])))
+    protocol = parse_protocol({"stimuli": {"pen_lifts": True}}, "test")
+    study, _ = create_study(
+        tmp_path / "study", protocol, tmp_path / "shown.csv", tmp_path / "train.csv"
+    )
+    stimuli = ensure_stimuli(study)
+    assert stimuli.items["item"].is_unique
+    assert set(stimuli.test_items.groupby(["trace", "difficulty"]).size()) == {1, 2}
+    assert "uses the test's own" in stimuli.manifest["warnings"][0]
+
+
+def test_a_gap_in_which_the_pen_rests_is_reported(tmp_path):
+    corpus = writers_corpus(1, 8, np.random.default_rng(0))
+    resting = Corpus.of(replace(one, t=np.append(-one.duration_s, one.t[1:])) for one in corpus)
+    write_corpus(tmp_path / "resting.csv", resting)
+    study, _ = create_study(tmp_path / "study", preset("short"), tmp_path / "resting.csv")
+    assert (
+        "The pen barely moves during the gap of a-1-truncated"
+        in ensure_stimuli(study).manifest["warnings"][0]
+    )
