@@ -35,7 +35,7 @@ from penup.protocols.study import Study
 from penup.stimuli.trajectory import Floats
 
 PARTICIPANTS = 40
-STUDIES, RANKED_STUDIES = 300, 40
+STUDIES, RANKED_STUDIES = 200, 30
 BANK_BATCHES = {"bap": 40, "aligned": 16, "bridge": 16, "missing": 16}
 TASK_COST = {"task_noise": 0.02, "task_lapse": 0.05}
 

@@ -105,7 +105,7 @@ def jackknife_moves(estimates: Floats) -> Floats:
 def _fit_condition(
     counts: Floats, likelihood: Likelihood, less_one_batch: list[Likelihood]
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each move is one Newton step from the maximum, as in a cluster-robust sandwich."""
+    """A participant's move is one Newton step from the maximum, as in a cluster-robust sandwich."""
     totals = counts.sum(axis=0)
     parameters = likelihood.maximise(totals)
     slopes = likelihood.with_slopes(parameters)[1]
@@ -113,14 +113,13 @@ def _fit_condition(
     covariance = np.linalg.inv((slopes * totals) @ slopes.T + np.diag((HIGHEST - LOWEST) ** -2))
     scores = counts @ slopes.T
     by_participant = (scores - scores.mean(axis=0)) / np.sqrt(1 - 1 / len(scores))
-    without_batch = np.array(
-        [other.with_slopes(parameters)[1] @ totals for other in less_one_batch]
-    )
     # A finite table biases the maximum towards blends of its rows. The jackknife undoes that.
-    bias = (len(without_batch) - 1) * (without_batch.mean(axis=0) - slopes @ totals) @ covariance
+    # It refits, since one step goes wild on a response that only one batch has given.
+    refitted = np.array([other.maximise(totals, parameters) for other in less_one_batch])
+    bias = (len(refitted) - 1) * (refitted.mean(axis=0) - parameters)
     return (
         (parameters - bias).clip(LOWEST, HIGHEST),
         by_participant @ covariance,
-        jackknife_moves(without_batch) @ covariance,
+        jackknife_moves(refitted),
         covariance,
     )

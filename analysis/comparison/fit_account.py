@@ -84,8 +84,8 @@ def _suppression(fits: ObserverFits) -> str:
     subject = f"As {observer} models it, the suppression share ({condition} against {baseline})"
     if np.isnan(share) or (low, high) == (0, 1):
         return (
-            f"{subject} cannot be estimated: the {baseline} condition shows too little sign of "
-            "simulation for its loss to be measured."
+            f"{subject} cannot be estimated: these data hold too little evidence of "
+            f"simulation in {baseline} for its loss to be measured."
         )
     if poor_fit:
         reading = f"As {observer} fits poorly, do not read its parameters as facts about people."

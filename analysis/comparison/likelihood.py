@@ -56,7 +56,7 @@ class Likelihood:
         ]
         return p, np.array(slopes) / p
 
-    def maximise(self, counts: Floats) -> Floats:
+    def maximise(self, counts: Floats, start: Floats | None = None) -> Floats:
         """The parameters under which these counts of the outcomes are most likely."""
         shares = counts / max(counts.sum(), 1)
 
@@ -69,7 +69,7 @@ class Likelihood:
 
         found = minimize(
             cost,
-            _to_search(self._start(shares)),
+            _to_search(self._start(shares) if start is None else start),
             jac=True,
             method="L-BFGS-B",
             bounds=np.column_stack([_to_search(LOWEST), _to_search(HIGHEST)]),

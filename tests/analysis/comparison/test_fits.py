@@ -95,7 +95,7 @@ def test_a_scattered_table_widens_the_interval():
     responses, exact = toy_responses(rng), toy_table()
     blend = rng.random((BATCHES, 1, 1, 1, 1))
     scattered = ResponseTable(blend * exact.chances + (1 - blend) * exact.chances[:, :, [1, 1]])
-    assert fit_observer(responses, exact).by_batch == pytest.approx(0, abs=1e-9)
+    assert fit_observer(responses, exact).by_batch == pytest.approx(0, abs=1e-4)
     fit = fit_observer(responses, scattered)
     wide, narrow = (
         one.suppression("control", "motor")
