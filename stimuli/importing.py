@@ -14,7 +14,6 @@ from penup.files.errors import UserError, listed
 from penup.files.progress import step, track
 from penup.files.write import require_replaceable, write_table
 from penup.stimuli.clock import TICKS_PER_SECOND
-from penup.stimuli.copies import has_copy
 from penup.stimuli.corpus_file import (
     corpus_from_points,
     grouped,
@@ -98,7 +97,7 @@ def import_files(
     warnings = _check_orientation(files, corpus, options)
     modelled = np.concatenate([file.modelled for file in files])
     if not overwrite:
-        _require_nothing_lost(out, corpus)
+        _require_nothing_lost(out, np.concatenate([file.x for file in files]))
     with step(f"Writing {out.name}"):
         write_table(out, _table(files, corpus, modelled))
     notes = _gathered_notes(files)
@@ -118,14 +117,14 @@ def _check_output(paths: Sequence[Path], out: Path, overwrite: bool) -> None:
         require_replaceable(out, _HEADER, "Choose another --out, or add --overwrite.")
 
 
-def _require_nothing_lost(out: Path, corpus: Corpus) -> None:
+def _require_nothing_lost(out: Path, x: Floats) -> None:
     """An import may be redone with other options or more files, but not replace another."""
     if out.is_file() and out.stat().st_size:
-        former = corpus_from_points(read_points(out), out)
-        if lost := int((~has_copy(former, corpus)).sum()):
+        former, new = read_points(out)["x"].value_counts(), pd.Series(x).value_counts()
+        if (former > new.reindex(former.index, fill_value=0)).any():  # no option changes x
             raise UserError(
-                f"{out} holds {lost:,} trace(s) that these files lack. Import all the files "
-                "together, choose another --out, or add --overwrite."
+                f"{out} holds traces that these files lack. Import all the files together, "
+                "choose another --out, or add --overwrite."
             )
 
 

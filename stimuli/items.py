@@ -37,7 +37,7 @@ class Item:
     trace: str
     version: int
     use: str
-    hidden_path: float
+    hidden_path: float = 0.0
 
 
 def displayed(trace: Trajectory, size_deg: float, duration_s: float) -> Trajectory:

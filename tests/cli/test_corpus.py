@@ -31,7 +31,7 @@ def test_other_scripts_import_and_show_with_what_the_protocol_cannot_use(tmp_pat
         assert "modelled with the two-thirds power law, not measured, in 5 traces" in outcome.out
         for reason in ("of several strokes", "with no label", "of a single point"):
             assert f"cannot use 1 trace {reason}" in outcome.out
-        assert "cannot use 2 traces whose label is not one key" in outcome.out
+        assert "cannot use 2 traces whose label is a capital or a word" in outcome.out
     assert "\n'=me," in (tmp_path / "c-report/counts.csv").read_text("utf-8")
 
 

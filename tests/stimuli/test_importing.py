@@ -93,10 +93,10 @@ def test_screen_coordinates_are_never_passed_in_silence(tmp_path):
 
 
 def test_an_import_can_be_redone_but_does_not_replace_another(tmp_path):
-    rows = "sample,t,x,y\n" + "".join(f"{{0}},{n / 100},{n},{-(n**2)}{{1}}\n" for n in range(9))
+    rows = "sample,t,x,y\n" + "".join(f"{{0}},{n / 100},{n}{{1}},{-n}\n" for n in range(9))
     first, second, out = (tmp_path / name for name in ("1.csv", "2.csv", "out.csv"))
     first.write_text(rows.format("monday", ""), encoding="utf-8")
-    second.write_text(rows.format("tuesday", "00"), encoding="utf-8")
+    second.write_text(rows.format("tuesday", ".5"), encoding="utf-8")
     import_files([first], out)
     import_files([first], out, ImportOptions(letter="a"))
     with pytest.raises(UserError, match="Import all the files together"):

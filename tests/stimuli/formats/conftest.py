@@ -12,7 +12,7 @@ def imported(tmp_path_factory):
     def run(name, text=None, **options):
         if text is not None:
             (folder / name).write_text(text, "utf-8")
-        import_files([folder / name], folder / "out.csv", ImportOptions(**options))
+        import_files([folder / name], folder / "out.csv", ImportOptions(**options), overwrite=True)
         labels = dict.fromkeys(("writer", "letter", "sample"), str)
         return pd.read_csv(folder / "out.csv", dtype=labels).fillna(dict.fromkeys(labels, ""))
 
