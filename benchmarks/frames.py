@@ -25,7 +25,7 @@ from penup.stimuli.alphabet import alphabet
 from penup.stimuli.items import displayed
 from penup.stimuli.trajectory import Corpus
 
-LETTERS = 66  # of 120 frames each
+LETTERS = 22  # of 240 frames each
 PERCENTILES = (50, 99, 99.9)
 
 
@@ -58,12 +58,12 @@ class Meter:
         results["disturbances"] += self.disturbances
 
 
-def builder_loop(window, dot, keyboard, places):
+def builder_loop(stage, dot, keyboard, places):
     for place in places:
         dot.pos = place
         dot.draw()
         keyboard.getKeys(keyList=["escape"], waitRelease=False)
-        window.flip()
+        stage.flip()  # paced as penup's are, so that both wake to equally cold caches
 
 
 def measure():
@@ -76,9 +76,8 @@ def measure():
         window, keyboard = display._window, Keyboard()
         meter = Meter(window)
         dot = visual.Circle(window, radius=5, units="pix", fillColor="white")
-        stage = Stage(display, Refresh(60, vsync=False), Geometry())
+        stage = Stage(display, Refresh(120, vsync=False), Geometry())
         stage.fit(items, 0.25)
-        stage.flip = display.flip  # unpaced, as the other loop is
         play = stage.play
 
         def measured_play(*arguments):
@@ -92,7 +91,7 @@ def measure():
             film = stage.film(items[number % len(items)])
             runner.run(film, str(number), 0)
             with meter.measuring(theirs):
-                builder_loop(window, dot, keyboard, film.places)
+                builder_loop(stage, dot, keyboard, film.places)
     return ours, theirs
 
 

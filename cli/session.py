@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from penup.cli.output import StudyFolder, next_step, quoted, say, show_table, warn
+from penup.cli.output import StudyFolder, StudySeed, next_step, quoted, say, show_table, warn
 
 app = typer.Typer()
 Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, not the full screen.")]
@@ -26,13 +26,16 @@ def run(
     pilot: Annotated[
         bool, typer.Option("--pilot", help="A try-out, which is kept apart and locks nothing.")
     ] = False,
+    seed: StudySeed = None,
 ) -> None:
     """Run a participant's session. Each trial is saved as it ends."""
     from penup.experiment.session import run_session
     from penup.protocols.study import open_study
 
     study = open_study(folder)
-    outcome = run_session(study, participant, pilot=pilot, windowed=windowed, resume=resume)
+    outcome = run_session(
+        study, participant, pilot=pilot, windowed=windowed, resume=resume, seed=seed
+    )
     options = " --pilot" * pilot + " --windowed" * windowed
     again = f"penup run {quoted(folder)} --participant {quoted(participant)}{options}"
     if outcome.state == "declined":

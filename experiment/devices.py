@@ -18,6 +18,7 @@ from penup.protocols.protocol import Protocol
 # All ours.
 _GRIP_START_S = 4.0  # an Arduino restarts when its port opens
 PULSE_S = 0.01
+_AUDIO_BLOCK = 2400  # samples: Python hands over a block only 20 times a second
 _AUDIO_HZ, _BEEP_HZ, _BEEP_S = 48_000, 880, 0.05
 
 
@@ -153,58 +154,63 @@ class TriggerPort(SerialDevice):
 
 
 class Metronome(Device):
-    """One beat in a loop, which Psychtoolbox's own thread plays without Python's help."""
+    """One beat in a loop, timed by the sound card.
+
+    It plays through sounddevice, because Psychtoolbox's audio does not open under NumPy 2.4.
+    """
 
     name = "metronome"
 
     def __init__(self, pace_hz: float) -> None:
         t = np.arange(round(_AUDIO_HZ / pace_hz)) / _AUDIO_HZ
         envelope = np.sin(np.pi * t / _BEEP_S) * (t < _BEEP_S)
-        self._beat = np.outer(0.5 * envelope * np.sin(2 * np.pi * _BEEP_HZ * t), [1, 1])
-        self._stream: Any = None
+        self._beat = (0.5 * envelope * np.sin(2 * np.pi * _BEEP_HZ * t)).astype(np.float32)
+        self._sound: Any = None
         self._playing = False
 
     @property
     def working(self) -> bool:
         if self._playing:
             with self._closing_on_failure():
-                if not self._stream.status["Active"]:
+                if not self._sound.get_stream().active:
                     self.close()
-        return self._stream is not None
+        return self._sound is not None
 
     def open(self) -> None:
+        refusal = '"paced_squeeze" needs a sound output, and none opens'
         try:
-            audio = import_module("psychtoolbox.audio")
-            audio.verbosity(0)
-            self._stream = audio.Stream(freq=_AUDIO_HZ, channels=2)
-            self._stream.fill_buffer(self._beat)
-        except Exception as error:  # Psychtoolbox raises nothing more specific
-            self.close()
+            sound = import_module("sounddevice")
+        except OSError as error:
             raise UserError(
-                f'"paced_squeeze" needs a sound output, and none opens ({str(error).strip()}). '
-                "Plug in loudspeakers or headphones, or choose another task in [conditions]."
+                f"{refusal} ({error}). On Debian or Ubuntu, run: sudo apt install libportaudio2"
             ) from None
+        try:
+            sound.play(0 * self._beat, _AUDIO_HZ)
+            sound.stop()
+        except (sound.PortAudioError, ValueError) as error:
+            raise UserError(f"{refusal} ({error}). Plug in loudspeakers or headphones.") from None
+        self._sound = sound
 
     def play(self, playing: bool) -> None:
-        if self._stream is not None and playing != self._playing:
+        if self._sound is not None and playing != self._playing:
             self._playing = playing
             with self._closing_on_failure():
                 if playing:
-                    self._stream.start(repetitions=0, wait_for_start=1)
+                    self._sound.play(self._beat, _AUDIO_HZ, loop=True, blocksize=_AUDIO_BLOCK)
                 else:
-                    self._stream.stop()
+                    self._sound.stop()
 
     def close(self) -> None:
-        stream, self._stream, self._playing = self._stream, None, False
-        if stream is not None:
-            with suppress(Exception):
-                stream.close()
+        sound, self._sound, self._playing = self._sound, None, False
+        if sound is not None:
+            sound.stop()  # it ignores a lost device
 
     @contextmanager
     def _closing_on_failure(self) -> Iterator[None]:
+        failure = self._sound.PortAudioError
         try:
             yield
-        except Exception:
+        except (failure, ValueError):
             self.close()
 
 

@@ -189,6 +189,7 @@ class Display:
                 (page.title, 0.41, 0.048, 0.13, 1.0),
                 (page.body, body_y, 0.032, body_room, 1.0),
                 (page.sign, 0.0, 0.06, 0.3, 1.0),
+                (page.hint, -0.12, 0.03, 0.15, 1.0),
                 (page.footer, -0.41, 0.027, 0.1, _GREY),
             )
             if text

@@ -50,7 +50,9 @@ class Pad:
             name=f"write {label}",
             footer=texts("record.write_strokes" if pen_lifts else "record.write"),
         )
-        lifted = replace(page, name=f"lifted {label}", footer=texts("record.lifted"))
+        lifted = replace(
+            asking, name=f"lifted {label}", title=texts("record.lifted", letter=letter)
+        )
         review = replace(page, name=f"review {label}", footer=texts("record.review"))
         prompt = asking
         while True:

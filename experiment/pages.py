@@ -16,13 +16,14 @@ class Picture:
 
 @dataclass(frozen=True)
 class Page:
-    """`name` goes into the window's title. `sign` is large and in the middle."""
+    """`name` goes into the window's title. `sign` is large and central, and `hint` below it."""
 
     name: str
     title: str = ""
     body: str = ""
     footer: str = ""
     sign: str = ""
+    hint: str = ""
     picture: Picture | None = None
     progress: float | None = None
     line: float = 0.0

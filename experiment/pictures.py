@@ -63,10 +63,21 @@ def _desk(pen: ImageDraw.ImageDraw, task: str) -> None:
         for radius in (30, 60, 90):
             pen.arc((1290 - radius, 130 - radius, 1290 + radius, 130 + radius), -45, 45, _BUSY, 9)
     if task == "foot":
-        pen.ellipse((1310, 190, 1420, 375), _BUSY)
-        pen.rounded_rectangle((1327, 385, 1403, 465), 32, _BUSY)
-        for reach in (-45, 0, 45):
-            _stroke(pen, [1365 + reach, 160 + abs(reach) / 3, 1365 + 1.5 * reach, 125], 8, _BUSY)
+        _footprint(pen, 1370, 300)
+
+
+def _footprint(pen: ImageDraw.ImageDraw, x: int, y: int) -> None:
+    pen.ellipse((x - 62, y - 70, x + 62, y + 40), _BUSY)
+    pen.polygon([x - 25, y, x + 61, y - 8, x + 38, y + 145, x - 20, y + 120], _BUSY)
+    pen.circle((x - 2, y + 140), 41, _BUSY)
+    for across, up, radius in (
+        (-42, 97, 22),
+        (-2, 99, 15),
+        (28, 90, 13),
+        (53, 74, 12),
+        (71, 52, 10),
+    ):
+        pen.circle((x + across, y - up), radius, _BUSY)
 
 
 def _hand(pen: ImageDraw.ImageDraw, x: int, y: int, *, thumb: int, pointing: bool) -> None:

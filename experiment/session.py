@@ -40,6 +40,8 @@ from penup.protocols.study import Pool, Study
 _BYTES_PER_SECOND = 40_000  # frames at 240 Hz and a grip sensor at 1,000 Hz
 _ANSWER_S, _READING_S = 1.2, 60
 
+_CAUSES = {KeyboardInterrupt: "ctrl-c", UserError: "could not save"}
+
 NO_VSYNC = (
     "Flips do not wait for the screen's refresh (no vsync). Turn vertical sync on, and G-Sync or "
     "FreeSync off, in the graphics driver. Use the computer's own screen, not a mirrored or "
@@ -81,12 +83,16 @@ def run_session(
     pilot: bool = False,
     windowed: bool = False,
     resume: bool = False,
+    seed: int | None = None,
 ) -> Outcome:
-    """Run a session, or the rest of one. Whatever can be refused is, before consent is asked."""
+    """Run a session, or the rest of one. Whatever can be refused is, before consent is asked.
+
+    A seed replaces the protocol's for the order of a new session's trials.
+    """
     participant = checked_id(participant)
     pool: Pool = "pilot" if pilot else "data"
     with session_lock(study, pool, participant):
-        booking = book(study, pool, participant, resume=resume)
+        booking = _book(study, pool, participant, resume=resume)
         if booking.stored and (outcome := _outcome(booking.stored)).complete:
             return outcome
         texts, machine = session_texts(study, booking.stimuli), read_machine()
@@ -101,10 +107,10 @@ def run_session(
         ):
             if strict and (faults := _display_faults(stage)):
                 raise _unfit_display(faults)
-            return conduct(booking, stage, devices, texts)
+            return _conduct(booking, stage, devices, texts, seed)
 
 
-def book(study: Study, pool: Pool, participant: str, *, resume: bool) -> Booking:
+def _book(study: Study, pool: Pool, participant: str, *, resume: bool) -> Booking:
     folder = find_folder(study, pool, participant)
     if folder and not resume:
         raise UserError(
@@ -165,7 +171,9 @@ def _unfit_display(faults: list[str]) -> UserError:
     return UserError("\n".join([*faults, "To try the session anyway, add --pilot or --windowed."]))
 
 
-def conduct(booking: Booking, stage: Stage, devices: Devices, texts: Texts) -> Outcome:
+def _conduct(
+    booking: Booking, stage: Stage, devices: Devices, texts: Texts, seed: int | None
+) -> Outcome:
     """All that the participant sees, from the consent to the debrief."""
     study, stimuli, storage = booking.study, booking.stimuli, booking.stored
     stage.photodiode = study.protocol.session.photodiode
@@ -174,7 +182,7 @@ def conduct(booking: Booking, stage: Stage, devices: Devices, texts: Texts) -> O
     doorway = Dialogue(stage.display, texts, confirm_stop=False)
     if storage is None:
         try:
-            facts = _facts(booking.participant, welcome(doorway))
+            facts = _facts(booking, welcome(doorway), seed)
         except StoppedError:
             return Outcome("declined")
         storage = create_storage(study, stimuli, booking.pool, facts, setting)
@@ -196,17 +204,18 @@ def _sit(sitting: Sitting, storage: Storage) -> None:
     except StoppedError:
         end = "escape"
     except BaseException as error:
-        end = "ctrl-c" if isinstance(error, KeyboardInterrupt) else f"error: {type(error).__name__}"
+        end = _CAUSES.get(type(error), f"error: {type(error).__name__}")
         raise
     finally:
         with suppress(OSError):  # the trials are saved, and a full disk must not hide that
             storage.end_sitting(end)
 
 
-def _facts(participant: str, demographics: dict[str, Any]) -> dict[str, Any]:
+def _facts(booking: Booking, demographics: dict[str, Any], seed: int | None) -> dict[str, Any]:
     other_hand = {"right": "left", "left": "right", None: "not the writing hand"}
     return {
-        "participant": participant,
+        "participant": booking.participant,
+        "seed": booking.study.protocol.seed if seed is None else seed,
         "consent": True,
         "demographics": demographics,
         "answering_hand": other_hand[demographics["handedness"]],

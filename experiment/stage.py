@@ -14,6 +14,7 @@ from penup.experiment.machine import Geometry, Machine, geometry_of
 from penup.experiment.pages import Page
 from penup.experiment.timing import Refresh, measure_refresh
 from penup.files.errors import UserError
+from penup.files.progress import step
 from penup.stimuli.frames import frames_of
 from penup.stimuli.trajectory import Corpus, Trajectory
 
@@ -115,7 +116,10 @@ class Stage:
                 on_onset()
             on_flip()
             numbers.append(number)
-            number = 1 + max(number, round((times_s[-1] - times_s[0]) * self.refresh.hz))
+            elapsed = (times_s[-1] - times_s[0]) * self.refresh.hz
+            if elapsed < number - 1:  # the display has sped up, as when it loses its vsync
+                self.display.sleep((number - elapsed) / self.refresh.hz)
+            number = 1 + max(number, round(elapsed))
         self.display.draw_page(after)
         offset_s = self.flip()
         refreshes = round((offset_s - times_s[0]) * self.refresh.hz)
@@ -143,9 +147,11 @@ class Stage:
 @contextmanager
 def open_display(machine: Machine, *, windowed: bool) -> Iterator["Display"]:
     require_window()
-    from penup.experiment.display import Display
+    with step("Opening the window"):
+        from penup.experiment.display import Display
 
-    with closing(Display(machine.screen, windowed=windowed)) as display:
+        display = Display(machine.screen, windowed=windowed)
+    with closing(display):
         yield display
 
 

@@ -91,7 +91,7 @@ def create_storage(
         if folder.exists():
             raise UserError(f"{folder} has appeared meanwhile. Choose another ID.")
         slot = next_slot(study, pool)
-        schedule = make_schedule(study, stimuli, slot)
+        schedule = make_schedule(study, stimuli, slot, facts["seed"])
         with atomic_folder(folder) as scratch:
             write_table(scratch / "schedule.csv", schedule)
             _copy_protocol(study, scratch / "protocol.toml")
@@ -101,7 +101,6 @@ def create_storage(
                 "slot": slot,
                 "order": schedule["order"].iloc[0],
                 "planned_trials": len(schedule),
-                "seed": study.protocol.seed,
                 **setting,
                 "protocol": study.protocol.model_dump(mode="json"),
                 "schedule_checksum": file_checksum(scratch / "schedule.csv"),

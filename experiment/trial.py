@@ -45,10 +45,8 @@ def trigger_codes(protocol: Protocol) -> dict[str, int]:
 
 
 def prompts_for(texts: Texts) -> Prompts:
-    footers = ("", texts("trial.too_early"), texts("trial.other_key"))
-    return Prompts(
-        *(Page("answer", footer=footer, sign=texts("trial.prompt")) for footer in footers)
-    )
+    hints = ("", texts("trial.too_early"), texts("trial.other_key"))
+    return Prompts(*(Page("answer", sign=texts("trial.prompt"), hint=hint) for hint in hints))
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """The grip sensor and the triggers, on pseudo-terminals, and the metronome."""
 
 import os
+import select
 import sys
 import threading
 import time
 from contextlib import suppress
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -36,6 +36,10 @@ class Terminal:
             with suppress(BlockingIOError):
                 os.write(self.end, b"%d\r\n" % self.force)
 
+    def wait_for_delivery(self):
+        if self.plugged:
+            select.select([self._other], [], [], 1)
+
     def unplug(self):
         if self.plugged:
             self.plugged = False
@@ -64,7 +68,7 @@ def sensor(terminal, monkeypatch):
             window_open.set()
             if display.screens and display.screens[-1].startswith(("watch", "grip measuring")):
                 terminal.send()
-                time.sleep(0.001)  # the system passes the bytes on in its own time
+                terminal.wait_for_delivery()
             return method(display, *arguments)
 
         return wrapped
@@ -139,35 +143,52 @@ def test_a_silent_sensor_is_found_before_the_session(make_study, sit, terminal, 
         sit(make_study(session={"grip_sensor": True}), ports={"grip_port": terminal.port})
 
 
-def use_sound(monkeypatch, stream):
-    audio = SimpleNamespace(verbosity=lambda _: None, Stream=stream)
-    monkeypatch.setitem(sys.modules, "psychtoolbox.audio", audio)
+class SoundCard:
+    """Stands in for the sounddevice module."""
+
+    PortAudioError = RuntimeError
+    plugged, active, beat_s = True, False, None
+
+    def play(self, beat, rate, **_):
+        if not self.plugged:
+            raise RuntimeError("no device")
+        self.active, self.beat_s = True, len(beat) / rate
+
+    def stop(self):
+        self.active = False
+
+    def get_stream(self):
+        return self
+
+    def unplug(self, _=None):
+        self.plugged = self.active = False
 
 
-def test_a_missing_sound_output_is_found_before_the_session(make_study, sit, monkeypatch):
-    def no_device(**_):
-        raise RuntimeError("no device")
-
-    use_sound(monkeypatch, no_device)
-    with pytest.raises(UserError, match="needs a sound output"):
-        sit(make_study(conditions={"control": "rest", "motor": "paced_squeeze"}))
+@pytest.fixture
+def sound(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", card := SoundCard())
+    return card
 
 
-def test_the_metronome_beats_in_its_own_blocks_only(make_study, sit, monkeypatch):
-    status, heard = {"Active": 0}, {}
-    stream = SimpleNamespace(
-        status=status,
-        fill_buffer=lambda beat: heard.update(beat_s=len(beat) / 48_000),
-        start=lambda **_: status.update(Active=1),
-        stop=lambda: status.update(Active=0),
-        close=lambda: None,
-    )
-    use_sound(monkeypatch, lambda **_: stream)
-    screens = ("watch 6", "watch 7", "debrief")
-    script = {s: lambda _, s=s: heard.update({s: status["Active"]}) for s in screens}
+@pytest.fixture
+def paced(make_study):
     conditions = {"control": "rest", "motor": "paced_squeeze"}
-    sit(make_study(conditions=conditions, session={"pace_hz": 2.0}), script)
-    assert heard == {"beat_s": 0.5, "watch 6": 0, "watch 7": 1, "debrief": 0}
+    return make_study(conditions=conditions, session={"pace_hz": 2.0})
+
+
+def test_a_missing_sound_output_is_found_before_the_session(paced, sit, sound):
+    sound.unplug()
+    with pytest.raises(UserError, match="needs a sound output"):
+        sit(paced)
+
+
+def test_the_metronome_beats_in_its_own_block_until_it_is_unplugged(paced, sit, sound):
+    heard = []
+    script = dict.fromkeys(("watch 6", "break", "watch 7"), lambda _: heard.append(sound.active))
+    outcome, _ = sit(paced, script | {"watch 11": sound.unplug})
+    assert (heard, sound.beat_s) == ([False, False, True], 0.5)
+    faults = pd.read_csv(outcome.folder / "trials.csv", keep_default_na=False)["device_fault"]
+    assert list(faults) == [""] * 10 + ["metronome"] * 2
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,14 @@ def test_successive_participants_get_other_orders(study, sit):
     assert orders == ["control-motor", "motor-control", "control-motor"]
 
 
+def test_a_seed_changes_only_the_order_of_trials(study, sit):
+    usual, seeded = sit(study, pilot=True)[0], sit(study, seed=7)[0]
+    items = [list(table(outcome)["item"]) for outcome in (usual, seeded)]
+    assert items[0] != items[1]
+    assert sorted(items[0]) == sorted(items[1])
+    assert record(seeded)["seed"] == 7
+
+
 def test_questions_are_answered_by_number_or_arrow_and_name_the_hands(study, sit):
     script = {
         "handedness": [(0.1, "2"), (0.2, " ")],
@@ -89,7 +97,7 @@ def test_only_a_letter_of_the_set_after_the_stimulus_answers(study, sit):
     first = table(outcome).iloc[0]
     assert (first["response"], first["early_keys"]) == ("q", 1)
     assert first["rt"] == pytest.approx(0.7, abs=0.001)
-    assert any("a  m  q" in page.footer for page in display.drawn if page.name == "answer")
+    assert any("a  m  q" in page.hint for page in display.drawn if page.name == "answer")
 
 
 def test_a_timeout_is_a_flagged_error(study, sit):

@@ -170,7 +170,7 @@ def test_sessions_that_start_together_get_different_slots(study):
     stimuli, setting = ensure_stimuli(study), {"display": {"windowed": True}}
 
     def start(name):
-        return create_storage(study, stimuli, "pilot", {"participant": name}, setting)
+        return create_storage(study, stimuli, "pilot", {"participant": name, "seed": 1}, setting)
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(s.record["slot"] for s in pool.map(start, "abcd")) == [0, 1, 2, 3]

@@ -48,6 +48,12 @@ def test_regular_flips_without_vsync_are_not_taken_for_a_refresh():
     assert showing.offset_s - showing.onset_s == pytest.approx(37 / 60, abs=0.001)
 
 
+def test_a_display_that_loses_its_vsync_does_not_hurry_the_letter():
+    stage = Stage(FakeDisplay(hz=None), Refresh(60, vsync=True), Geometry())
+    showing = stage.play(stage.film(LINE), Page("after"))
+    assert showing.offset_s - showing.onset_s == pytest.approx(37 / 60, abs=2 / 60)
+
+
 def test_missed_refreshes_do_not_bend_the_measured_rate():
     refresh = measure_refresh(FakeDisplay(143.86, late_flips=range(5, 200, 17)))
     assert refresh.vsync
