@@ -7,7 +7,7 @@ from penup.protocols.protocol import Protocol
 from penup.protocols.trials import COLUMNS
 
 Dictionary = dict[str, dict[str, Any]]
-_ELSEWHERE = ("participant", "order", "rt", "onset_s", "shown_s", "device_fault")
+_ELSEWHERE = ("participant", "order", "rt", "onset_s", "shown_s")
 
 
 def events_dictionary(protocol: Protocol) -> Dictionary:

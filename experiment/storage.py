@@ -24,14 +24,9 @@ from penup.protocols.stimulus_set import StimulusSet
 from penup.protocols.study import Pool, Study
 from penup.protocols.trials import COLUMNS
 
-_OWN_COLUMNS = (
-    *("compliance_level", "early_keys", "repeated", "device_fault"),
-    *("frames_hz", "vsync", "calibrated", "windowed"),
-)
-_TRIAL_COLUMNS = list(dict.fromkeys([*COLUMNS, *_OWN_COLUMNS]))
 _LOGS = {
-    "trials": _TRIAL_COLUMNS,
-    "practice": _TRIAL_COLUMNS,
+    "trials": list(COLUMNS),
+    "practice": list(COLUMNS),
     "frames": ["sample", "t", "x", "y", "pen_down", "frame"],
     "movements": ["sample", "t", "signal", "value"],
     "events": ["sitting", "t", "event", "sample", "detail"],

@@ -158,7 +158,9 @@ def _blocks(path: Path, stream: TextIO, appended: bool) -> Iterator[tuple[int, s
         text += stream.readline(_BLOCK_CHARACTERS)
         size += len(text)
         check_size(path, size)
-        yield lines, text[: text.rfind("\n") + 1] if appended else text
+        if appended:  # a power cut can leave NUL bytes in place of the last write
+            text = text[: text.partition("\0")[0].rfind("\n") + 1]
+        yield lines, text
         if not full:
             return
         lines += text.count("\n")

@@ -39,7 +39,7 @@ class DesignSettings(Section):
 class Protocol(Section):
     """The study's design. Each default is marked as the paper's or as ours."""
 
-    format: int = Field(FORMAT, description="The version of this file's layout. Leave it.")
+    format: int = Field(default=FORMAT, description="The version of this file's layout. Leave it.")
     seed: int = ours(1, "Gaps, schedules and the model's draws all follow from it.", ge=0)
     stimuli: StimulusSettings = StimulusSettings()
     gap: GapSettings = GapSettings()

@@ -36,6 +36,14 @@ COLUMNS = {
     "dropped_frames": "Refreshes missed during the stimulus.",
     "compliant": "Whether the concurrent task was done: 1 or 0. Empty where nothing measured it.",
     "compliance_measure": "What measured the concurrent task: keys, grip or none.",
+    "compliance_level": "Taps or squeezes a second, or the share of the time spent squeezing.",
+    "early_keys": "Letters typed before the question mark.",
+    "repeated": "Whether the trial had begun before, and was interrupted: 1 or 0.",
+    "device_fault": "The devices that were out of order.",
+    "frames_hz": "The rate for which the dot's positions were computed.",
+    "vsync": "Whether flips waited for the screen's refresh: 1 or 0.",
+    "calibrated": "Whether the screen's size and distance were known: 1 or 0.",
+    "windowed": "Whether the session ran with --windowed: 1 or 0.",
 }
 """Every column of penup's own trial files, in order, with its meaning."""
 

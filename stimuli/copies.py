@@ -86,4 +86,5 @@ def has_copy(traces: Corpus, others: Corpus) -> Bools:
 
     known = set(names(others))  # a copy saved without its times moves differently
     same_name = np.array([name in known for name in names(traces)], dtype=bool)
-    return same_name | (find_copies(outlines_of(traces), outlines_of(others)) >= 0)
+    copied: Bools = same_name | (find_copies(outlines_of(traces), outlines_of(others)) >= 0)
+    return copied

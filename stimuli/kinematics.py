@@ -47,7 +47,9 @@ def _stroke_times(points: NDArray[np.complex128], begins: Bools) -> Floats:
     bounds = np.append(np.flatnonzero(begins), len(points))
     origin, counts = along[bounds[:-1]], np.diff(bounds)
     length = along[bounds[1:] - 1] - origin
-    times = (np.arange(len(points)) - np.repeat(bounds[:-1], counts)) / np.repeat(counts, counts)
+    times: Floats = (np.arange(len(points)) - np.repeat(bounds[:-1], counts)) / np.repeat(
+        counts, counts
+    )
     times *= _PEN_UP_S / 3  # for a dot
     kind = np.searchsorted(_STEPS[:-1], np.maximum(length / _SPACING, 2 * counts))
     for place, steps in enumerate(_STEPS):
@@ -95,8 +97,9 @@ def _steps_to_stop(turns: Floats) -> Floats:
 def _with_inertia(speed: Floats, spacing: Floats) -> Floats:
     """Smooth over time a speed that is given at even steps along the path."""
     clock = np.cumsum(spacing / speed).reshape(speed.shape)
-    ticks, tick_s = np.linspace(clock[:, 0], clock[:, -1], speed.shape[1], axis=1, retstep=True)
-    even = _smoothed(np.interp(ticks, clock.ravel(), speed.ravel()), _INERTIA_S / tick_s[:, None])
+    ticks = np.linspace(clock[:, 0], clock[:, -1], speed.shape[1], axis=1)
+    tick_s = ticks[:, 1:2] - ticks[:, :1]
+    even = _smoothed(np.interp(ticks, clock.ravel(), speed.ravel()), _INERTIA_S / tick_s)
     smoothed: Floats = np.interp(clock, ticks.ravel(), even.ravel())
     return smoothed
 

@@ -128,3 +128,8 @@ def test_an_unreadable_workbook_says_how_to_save_it(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xd0\xcf\x11\xe0")
     with pytest.raises(UserError, match="Save it as xlsx or CSV"):
         read_table(tmp_path / name, ("id",))
+
+
+def test_a_log_ends_where_a_power_cut_left_nul_bytes(tmp_path):
+    (tmp_path / "log.csv").write_bytes(b"a,b\n1,2\n3,\0\0\0\0,6\n")
+    assert read_table(tmp_path / "log.csv", ["a"], ["a"], appended=True)["a"].tolist() == [1]

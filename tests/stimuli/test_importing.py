@@ -89,7 +89,7 @@ def test_screen_coordinates_are_never_passed_in_silence(tmp_path):
     assert not righted.warnings
     assert "upside down" in import_files([source], out, ImportOptions(y_down=False)).warnings[0]
     write_corpus(source, inverted.select(inverted.letter == "c"))
-    assert "may be upside down" in import_files([source], out).warnings[0]
+    assert "may be upside down" in import_files([source], out, overwrite=True).warnings[0]
 
 
 def test_an_import_can_be_redone_but_does_not_replace_another(tmp_path):
