@@ -55,11 +55,11 @@ def _within_effects(cells: pd.MultiIndex) -> Iterator[tuple[list[str], Floats]]:
     varying = [name for name, size in sizes.items() if size > 1]
     for count in range(len(varying) + 1):
         for factors in combinations(varying, count):
-            parts: list[Any] = [
+            parts = [
                 linalg.helmert(size).T if name in factors else np.full((size, 1), size**-0.5)
                 for name, size in sizes.items()
             ]
-            yield list(factors), reduce(np.kron, parts)
+            yield list(factors), reduce(np.kron, parts)  # type: ignore[arg-type]
 
 
 def _share(ss: float, error: float) -> float | None:
