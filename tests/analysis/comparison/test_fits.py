@@ -93,7 +93,7 @@ def test_the_generating_observer_wins_and_its_double_is_tied():
 def test_a_scattered_table_widens_the_interval():
     rng = np.random.default_rng(5)
     responses, exact = toy_responses(rng), toy_table()
-    blend = rng.random((BATCHES, 1, 1, 1, 1))
+    blend = rng.uniform(0.6, 1, (BATCHES, 1, 1, 1, 1))
     scattered = ResponseTable(blend * exact.chances + (1 - blend) * exact.chances[:, :, [1, 1]])
     assert fit_observer(responses, exact).by_batch == pytest.approx(0, abs=1e-4)
     fit = fit_observer(responses, scattered)
