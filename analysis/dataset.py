@@ -107,8 +107,7 @@ def study_dataset(study: Study, pool: Pool | None = None) -> Dataset:
     recorded = pd.concat([_checked(session, plan) for session in reading], ignore_index=True)
     if recorded.empty:
         raise UserError(f"No session in {study.folder / pool} has a finished trial yet.")
-    windowed = [session.participant for session in sessions if is_windowed(session)]
-    trials, exclusions = apply_rules(recorded, study.protocol.exclusion, windowed)
+    trials, exclusions = apply_rules(recorded, study.protocol.exclusion)
     edited = [f"{name} has changed" for name in changed_since_freeze(study, stimuli)]
     return Dataset(
         name=study.folder.resolve().name,

@@ -1,6 +1,6 @@
 """The protocol's exclusion rules, applied in order, with all that they remove counted."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -26,26 +26,24 @@ class Exclusion:
 
 
 def apply_rules(
-    trials: pd.DataFrame, rules: ExclusionSettings, windowed: Collection[str] = ()
+    trials: pd.DataFrame, rules: ExclusionSettings
 ) -> tuple[pd.DataFrame, list[Exclusion]]:
     """The trials that stay, and each rule's count. A trial counts under the first rule it breaks.
 
-    The `windowed` participants' timing was never exact, so their dropped frames remove nothing.
+    A windowed trial's timing was never exact, so its dropped frames do not remove it.
     """
     kept = pd.Series(True, trials.index)
     exclusions = []
-    for rule, description, broken in _rules(trials, rules, windowed):
+    for rule, description, broken in _rules(trials, rules):
         removed, kept = kept & broken, kept & ~broken
         gone = set(trials["participant"][removed]) - set(trials["participant"][kept].unique())
         exclusions.append(Exclusion(rule, description, int(removed.sum()), sorted(gone)))
     return trials[kept], exclusions
 
 
-def _rules(
-    trials: pd.DataFrame, rules: ExclusionSettings, windowed: Collection[str]
-) -> Iterator[tuple[str, str, pd.Series]]:
-    measures = trials.reindex(columns=["rt", "dropped_frames", "compliant"])
-    rt, dropped, compliant = (measures[name] for name in measures)
+def _rules(trials: pd.DataFrame, rules: ExclusionSettings) -> Iterator[tuple[str, str, pd.Series]]:
+    measures = trials.reindex(columns=["rt", "dropped_frames", "compliant", "windowed"])
+    rt, dropped, compliant, windowed = (measures[name] for name in measures)
     if least := rules.least_accuracy:
         complete = trials["correct"].where(trials["difficulty"] == COMPLETE)
         words = f"participants who read under {100 * least:g}% of complete letters"
@@ -56,7 +54,7 @@ def _rules(
     if rules.compliant_trials_only:
         yield "compliant_trials_only", "trials on which the task was not done", compliant == 0
     most = rules.most_dropped_frames
-    jerky = (dropped > most) & ~trials["participant"].isin(windowed)
+    jerky = (dropped > most) & (windowed != 1)
     yield "most_dropped_frames", f"trials with more than {most} dropped frames", jerky
     if limit := rules.shortest_rt_s:
         yield "shortest_rt_s", f"answers faster than {limit:g} s", rt < limit

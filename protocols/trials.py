@@ -48,7 +48,7 @@ COLUMNS = {
 """Every column of penup's own trial files, in order, with its meaning."""
 
 _REQUIRED = ("participant", "difficulty", "condition", "correct")
-_FLAGS = ("timeout", "compliant")
+_FLAGS = ("timeout", "compliant", "windowed")
 _NUMBERS = (
     *("trial", "block", "exposure", "gap_start", "gap_end", "duration_s", "rt"),
     *("sitting", "onset_s", "shown_s", "dropped_frames"),

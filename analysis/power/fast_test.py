@@ -14,6 +14,7 @@ from scipy.special import ndtri
 from penup.stimuli.trajectory import Bools, Floats, Ints
 
 _TINY = 1e-9
+_LAPSE_MARGIN = 0.5  # ours, in standard deviations: set to match the verdict on simulated studies
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +43,32 @@ def interaction_z(counts: Counts, lapse: float) -> tuple[Floats, Floats]:
     score = (counts.motor - counts.baseline) / 2
     information = right * (trials - right) / (4 * np.maximum(trials - 1, 1))
     sides = np.stack([~counts.gapped, counts.gapped], axis=1).astype(float)
-    shrink = 1 / (1 + information * _item_variance(score, information, sides))
-    score, information = score * shrink, information * shrink
-    # The share of an item's errors that are lapses, and so say nothing about reading.
-    lapsed = np.minimum(lapse * (trials + 1) / (trials - right + 0.5), 1)
-    plain, lapsing = (_contrast_z(score, information, sides, share) for share in (None, lapsed))
     groups = 1 / (1 / counts.participants + 1 / np.count_nonzero(counts.shown))
-    return _as_likelihood_ratio(plain, groups), _as_likelihood_ratio(lapsing, groups)
+    weight = 1 / (1 + information * _item_variance(score, information, sides))
+    plain = _as_likelihood_ratio(_contrast_z(score * weight, information * weight, sides), groups)
+
+    lapsed = _lapsed_share(trials - right, lapse * trials)
+    # Lapses hide how much complete items vary, so the others must stand for them.
+    variance = _item_variance(score * counts.gapped, information * counts.gapped, sides)
+    weight = 1 / (1 + information * variance)
+    lapsing = _contrast_z(score * weight, information * weight, sides, lapsed)
+    telling = _effective_count((information * weight * (1 - lapsed) ** 2)[:, ~counts.gapped])
+    return plain, _as_likelihood_ratio(lapsing, 1 / (1 / groups + 1 / telling))
 
 
-def _as_likelihood_ratio(z: Floats, groups: float) -> Floats:
+def _lapsed_share(errors: Floats, expected_lapses: Floats) -> Floats:
+    """Of each item's errors, those that lapses explain, and so say nothing about reading."""
+    explained = expected_lapses + _LAPSE_MARGIN * np.sqrt(expected_lapses)
+    return np.minimum(explained / (errors + 0.5), 1)
+
+
+def _effective_count(weights: Floats) -> Floats:
+    """Kish's. Near ceiling, all that is known of complete letters comes from a few items."""
+    count: Floats = (weights.sum(1) ** 2 + _TINY) / ((weights**2).sum(1) + _TINY)
+    return count
+
+
+def _as_likelihood_ratio(z: Floats, groups: float | Floats) -> Floats:
     """Under the null, random slopes take up part of an effect, as the variance does in a t test."""
     root: Floats = np.sign(z) * np.sqrt(groups * np.log1p(z**2 / groups))
     return root

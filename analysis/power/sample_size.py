@@ -8,6 +8,7 @@ from itertools import product
 import pandas as pd
 from numpy.random import Generator
 
+from penup.analysis.pilot import CEILING
 from penup.analysis.power.fast_test import supported
 from penup.analysis.power.scenarios import Scenario, Theory, predicted, smallest_effect
 from penup.analysis.verdict import FEWEST_PARTICIPANTS
@@ -56,7 +57,12 @@ class SamplePlan:
             f"and {cut:.0%} of truncated ones read, as in {self.accuracy_from}"
         )
         if self.recommended is not None:
-            return f"Recommended: {self.recommended} participants, for {goal}."
+            rough = (
+                " Complete letters are near ceiling, where lapses cost much power and this "
+                "estimate is rough. Harder letters (a shorter stimuli.duration_s) would help."
+            )
+            advice = f"Recommended: {self.recommended} participants, for {goal}."
+            return advice + rough * (whole >= CEILING)
         return (
             f"Even {MOST_PARTICIPANTS} participants would not give {goal}. Use more items "
             "(stimuli.traces_per_letter, design.trials_per_letter), or make the letters harder."

@@ -17,9 +17,9 @@ def rows(participant, count, **columns):
     return pd.DataFrame({"participant": participant} | usual | columns, range(count))
 
 
-def removed(tables, windowed=(), **settings):
+def removed(tables, **settings):
     trials = pd.concat(tables, ignore_index=True)
-    kept, exclusions = apply_rules(trials, ExclusionSettings(**settings), windowed)
+    kept, exclusions = apply_rules(trials, ExclusionSettings(**settings))
     assert len(kept) + sum(e.trials for e in exclusions) == len(trials)
     return {e.rule: (e.trials, e.participants) for e in exclusions if e.trials}
 
@@ -54,8 +54,8 @@ def test_defaults_keep_timeouts_fast_answers_hard_gaps_and_short_sessions():
 
 
 def test_windowed_session_keeps_its_jerky_trials():
-    tables = [rows("window", 5, dropped_frames=30), rows("lab", 5, dropped_frames=30)]
-    assert removed(tables, ["window"]) == {"most_dropped_frames": (5, ["lab"])}
+    tables = [rows("window", 5, dropped_frames=30, windowed=1), rows("lab", 5, dropped_frames=30)]
+    assert removed(tables) == {"most_dropped_frames": (5, ["lab"])}
 
 
 def test_limits_that_leave_no_time_are_refused():
