@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from penup.analysis.comparison.section import compare
 from penup.analysis.dataset import study_dataset, table_dataset, with_twins
@@ -13,7 +13,7 @@ from penup.analysis.report.pilot import pilot_report
 from penup.analysis.results import all_results
 from penup.files.errors import UserError
 from penup.protocols.status import default_pool
-from penup.protocols.study import Pool, Study, open_study
+from penup.protocols.study import Pool, Study, open_study, refuse_session_folder
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,5 @@ def _destination(source: Study | Path, out: Path | None, pool: Pool | None) -> P
         out = source.report_folder if own else source.report_folder / str(pool)
     if out.is_file():
         raise UserError(f"{out} is a file. Name a folder for the report with --out.")
-    for folder in (out.resolve(), *out.resolve().parents):
-        if folder.name in get_args(Pool) and (folder.parent / "protocol.toml").is_file():
-            raise UserError(f"{folder} is only for sessions. Choose another folder with --out.")
+    refuse_session_folder(out)
     return out

@@ -26,12 +26,13 @@ def power(truth, participants):
     return power_of(always(truth), participants, 4000, 0.05, np.random.default_rng(0))
 
 
-def test_power_for_like_items_is_that_of_a_test_of_four_log_odds():
+def test_power_for_like_items_is_a_little_below_that_of_a_test_of_four_log_odds():
+    """That test knows that items and participants do not vary, and the verdict must find it out."""
     rest = np.where(GAPPED, 0.6, 0.8)
     motor = expit(logit(rest) - 0.2 * GAPPED)
     cells = np.array([rest[0], rest[-1], motor[0], motor[-1]])
     se = np.sqrt((1 / (60 * ITEMS * cells * (1 - cells))).sum())
-    assert power(scenario(rest, motor), 60) == pytest.approx(norm.cdf(0.2 / se - 1.96), abs=0.05)
+    assert 0 < norm.cdf(0.2 / se - 1.96) - power(scenario(rest, motor), 60) < 0.08
 
 
 @pytest.mark.parametrize("kind", ["no cost", "scale", "lapses", "opposite"])
