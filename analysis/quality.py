@@ -34,6 +34,12 @@ def participant_table(dataset: Dataset) -> pd.DataFrame:
     return table.rename_axis("participant").reset_index()
 
 
+def _rare_levels(trials: pd.DataFrame) -> list[str]:
+    half = trials["participant"].nunique() / 2
+    takers = (trials.groupby(name)["participant"].nunique() for name in ("difficulty", "condition"))
+    return [level for counts in takers for level in counts.index[counts < half]]
+
+
 def cautions(dataset: Dataset) -> list[str]:
     """Sentences for the top of the report, and for the terminal."""
     table = participant_table(dataset).set_index("participant")
@@ -51,6 +57,9 @@ def cautions(dataset: Dataset) -> list[str]:
         f"Lost over {HEAVY_LOSS:.0%} of their trials to the protocol's exclusion rules": names[
             (table["analysed"] > 0) & (table["analysed"] < (1 - HEAVY_LOSS) * table["recorded"])
         ],
+        "Levels that most participants lack, which leaves no ANOVA (mistyped?)": _rare_levels(
+            dataset.recorded
+        ),
         "Changed since the study was locked or frozen": dataset.changes,
     }
     return [f"{concern}: {listed(who)}." for concern, who in concerns.items() if len(who)]

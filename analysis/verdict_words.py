@@ -28,7 +28,13 @@ def verdict_results(verdict: Verdict) -> dict[str, Any]:
         "not_tested": verdict.obstacle,
     }
     if verdict.obstacle:
-        equivalence, text = None, [f"No test was run, because {verdict.obstacle}."]
+        equivalence, text = (
+            None,
+            [
+                f"No test of the prediction was run, because {verdict.obstacle}. "
+                "Any other statistics only describe the data."
+            ],
+        )
     else:
         primary |= _evidence(verdict)
         equivalence = _equivalence(verdict)

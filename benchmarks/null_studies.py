@@ -42,6 +42,7 @@ NULLS = {
 EFFECTS = {
     f"true effect of {size}": [replace(GUESSING, interaction=-size)] for size in (0.3, 0.5, 0.8)
 }
+BEYOND_THE_USUAL = {"lapses of 10%": [replace(NEAR_CEILING, lapses=(0.1, 0.1))]}
 
 
 def conclusions(truth, with_twins, seed):
@@ -81,6 +82,7 @@ def main():
     print(f"{'':<27}{'studies':>8}{'ANOVA':>13}{'no lapses':>13}{'verdict':>13}  95% CI")
     counts = run(NULLS, NULL_STUDIES, family=0)
     run(EFFECTS, TRUE_STUDIES, family=1)
+    run(BEYOND_THE_USUAL, NULL_STUDIES, family=2)
     overall = sum(counts) / (NULL_STUDIES * len(NULLS))
     each = all(binomtest(n, NULL_STUDIES, TARGET, "greater").pvalue > 0.05 for n in counts)
     print(f"Nulls: {overall:.1%}. At most {TARGET:.0%}: {'met' if overall <= TARGET else 'MISSED'}")

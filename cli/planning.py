@@ -12,7 +12,7 @@ app = typer.Typer()
 @app.command()
 def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
     """Predict accuracy in each cell, and give every participant a model twin."""
-    from penup.model.predictions import planned_predictions, save_planned
+    from penup.model.predictions import planned_predictions, predicted_interaction, save_planned
     from penup.model.twins import save_twins, twin_trials
     from penup.protocols.status import analysed_sessions
     from penup.protocols.study import open_study
@@ -23,6 +23,8 @@ def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
     twins = twin_trials(study, analysed_sessions(study), seed)
     percent = (100 * predictions.table).round(1)
     show_table(["difficulty", *percent], percent.itertuples(), "Predicted % correct")
+    points, log_odds = predicted_interaction(predictions.table, study.protocol)
+    say(f"Interaction: {points:+.1f} points, and {log_odds:+.2f} in the verdict's log-odds.")
     say(f"Observer: {model.observer}. Response rule: {model.response_rule}.")
     say(f"Labels: {'; '.join(predictions.labels)}.")
     kept = " (as frozen)" if study.freeze_file.exists() else ""

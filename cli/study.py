@@ -36,7 +36,9 @@ def init(
     from penup.protocols.protocol_file import parse_protocol, read_protocol
     from penup.stimuli.public import PUBLIC_SETS, resolve_corpus
 
-    design = read_protocol(Path(protocol)) if protocol.endswith(".toml") else preset(protocol)
+    design = (
+        read_protocol(Path(protocol)) if protocol.lower().endswith(".toml") else preset(protocol)
+    )
     settings = design.model_dump(mode="json")
     settings["seed"] = design.seed if seed is None else seed
     settings["stimuli"]["letters"] = letters or design.stimuli.letters

@@ -12,13 +12,14 @@ from penup.files.records import write_record
 from penup.files.write import write_table
 from penup.model.observers import Observer, train_observer
 from penup.model.responses import response_probabilities
-from penup.protocols.protocol import Protocol
+from penup.protocols.protocol import COMPLETE, Protocol
 from penup.protocols.stimulus_set import StimulusSet, ensure_stimuli, training_corpus
 from penup.protocols.study import Study
 from penup.stimuli.frames import NOMINAL_REFRESH_HZ, frames_of
 from penup.stimuli.trajectory import Corpus, Floats
 
 FORMAT = 1
+_NEAREST_TO_CERTAIN = 0.005  # ours: no session has the trials to tell anything nearer from it
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,15 @@ class Predictions:
     items: pd.DataFrame
     table: pd.DataFrame
     labels: list[str]
+
+
+def predicted_interaction(table: pd.DataFrame, protocol: Protocol) -> tuple[float, float]:
+    """The primary contrast of a `Predictions.table`, in percentage points and in log-odds."""
+    cells = table.loc[[COMPLETE, protocol.primary_difficulty], list(protocol.primary_conditions)]
+    accuracy, signs = cells.to_numpy(), np.array([[1, -1], [-1, 1]])
+    bounded = accuracy.clip(_NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN)
+    log_odds = np.log(bounded / (1 - bounded))
+    return float(100 * (signs * accuracy).sum()), float((signs * log_odds).sum())
 
 
 def study_observer(study: Study, stimuli: StimulusSet) -> Observer:

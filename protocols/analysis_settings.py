@@ -20,7 +20,7 @@ class ExclusionSettings(Section):
     """What is left out of the analysis. The report counts all of it."""
 
     least_accuracy: float = ours(
-        0.5,
+        0.25,
         "Exclude a participant who reads less than this share of complete letters. "
         "It is judged on 20 such trials or more. 0 is no rule.",
         ge=0,

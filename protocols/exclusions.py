@@ -51,8 +51,8 @@ def _find(study: Study, participant: str) -> str:
     known = _participants(study)
     if _key(participant) not in known:
         raise UserError(
-            f"{study.folder} has no session of '{participant}'. "
-            f"Its participants: {listed(known.values()) or 'none yet'}."
+            f"{study.folder} has no real session of '{participant}'. "
+            f"Those in data/: {listed(known.values()) or 'none yet'}."
         )
     return known[_key(participant)]
 

@@ -12,7 +12,7 @@ from penup.protocols.protocol import Protocol
 from penup.protocols.protocol_file import write_protocol
 from penup.protocols.stimulus_design import Sources, design_stimuli
 from penup.protocols.study import Study
-from penup.stimuli.corpus_file import read_corpus, write_corpus
+from penup.stimuli.corpus_file import read_corpus, read_marked_corpus, write_corpus
 from penup.stimuli.synthetic import teacher_corpus, writers_corpus
 from penup.stimuli.trajectory import Corpus
 
@@ -37,7 +37,7 @@ def create_study(
         with atomic_folder(folder) as scratch:
             draft = replace(study, folder=scratch)
             write_protocol(draft.protocol_file, protocol)
-            write_corpus(draft.stimulus_corpus_file, sources.stimuli)
+            write_corpus(draft.stimulus_corpus_file, sources.stimuli, sources.modelled)
             write_corpus(draft.training_corpus_file, sources.training)
             with as_file(files("penup.protocols")) as package:
                 shutil.copytree(
@@ -52,8 +52,9 @@ def create_study(
 def _sources(study: Study, stimuli: Path | None, train: Path | None) -> Sources:
     if stimuli is None:
         shown = teacher_corpus(_TEACHER_SAMPLES, study.rng("teacher"))
+        modelled = shown.synthetic
     else:
-        shown = read_corpus(stimuli)
+        shown, modelled = read_marked_corpus(stimuli)
         train = train or (stimuli if _can_train(shown) else None)
     if train is None:
         training = writers_corpus(_WRITERS, _SAMPLES, study.rng("writers"))
@@ -61,6 +62,7 @@ def _sources(study: Study, stimuli: Path | None, train: Path | None) -> Sources:
         training = shown if train == stimuli else read_corpus(train)
     return Sources(
         shown,
+        modelled,
         training,
         str(stimuli or "the bundled synthetic alphabet"),
         str(train or "the bundled synthetic writers"),

@@ -37,6 +37,8 @@ def read_protocol(path: Path) -> Protocol:
         settings = _in_small_letters(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise UserError(_syntax_message(path, text, str(error))) from None
+    if not settings:
+        raise UserError(f"{path} holds no settings. Restore it, or copy one from a new study.")
     if isinstance(settings.get("format"), int):
         check_version(path, settings["format"], FORMAT)
     return parse_protocol(settings, path)

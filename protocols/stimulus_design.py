@@ -13,7 +13,7 @@ from penup.stimuli.giveaway import giveaway_warnings
 from penup.stimuli.holdout import among, hold_out
 from penup.stimuli.items import Item, displayed, make_items
 from penup.stimuli.selection import select_traces
-from penup.stimuli.trajectory import Corpus, Trajectory, refuse_mixed
+from penup.stimuli.trajectory import Bools, Corpus, Trajectory, refuse_mixed
 from penup.stimuli.typical import extents
 
 MAX_ITEMS = 250_000
@@ -23,9 +23,10 @@ _LEAST_HIDDEN = 0.25  # ours: of the path that a gap would hide if the pen kept 
 
 @dataclass(frozen=True)
 class Sources:
-    """The two corpora, each with its name for messages."""
+    """The two corpora, each with its name for messages, and the stimuli with modelled timing."""
 
     stimuli: Corpus
+    modelled: Bools
     training: Corpus
     stimuli_name: str
     training_name: str

@@ -20,11 +20,13 @@ from penup.protocols.lock import DESIGN, find_lock, require_unchanged
 from penup.protocols.protocol_file import set_seed
 from penup.protocols.stimulus_design import Sources, design_stimuli
 from penup.protocols.study import Study
-from penup.stimuli.corpus_file import read_corpus, write_corpus
+from penup.stimuli.corpus_file import read_corpus, read_marked_corpus, write_corpus
 from penup.stimuli.items import item_corpus, item_table
 from penup.stimuli.trajectory import Corpus
 
 FORMAT = 1
+MODELLED_TIMING = "stimuli with modelled timing"
+CHOSEN_GAPS = "chosen (diagnostic) gaps, not random ones"
 _OUTPUTS = ("items.csv", "trajectories.csv")
 
 
@@ -72,6 +74,8 @@ class StimulusSet:
         """What every prediction from these stimuli must be labelled with."""
         flags = {
             "synthetic stimuli": self.manifest["synthetic"],
+            MODELLED_TIMING: self.manifest["modelled_timing"] and not self.manifest["synthetic"],
+            CHOSEN_GAPS: self.manifest["given_gaps"],
             "model trained on synthetic writers": self.manifest["training"]["synthetic"],
             "known writer": self.manifest["training"]["known_writer"],
             "new writer": not self.manifest["training"]["known_writer"],
@@ -141,7 +145,7 @@ def _why_stale(study: Study) -> str | None:
 def _build(study: Study) -> StimulusSet:
     with step("Making the stimuli"):
         paths = study.stimulus_corpus_file, study.training_corpus_file
-        sources = Sources(read_corpus(paths[0]), read_corpus(paths[1]), *map(str, paths))
+        sources = Sources(*read_marked_corpus(paths[0]), read_corpus(paths[1]), *map(str, paths))
         given = read_given_gaps(study)
         design = design_stimuli(
             study, sources, dict(zip(given["item"], given["gap_start"], strict=True))
@@ -149,11 +153,13 @@ def _build(study: Study) -> StimulusSet:
         items, trajectories = item_table(design.items), item_corpus(design.items)
         check_given_gaps(study, given, items)
         tested = trajectories.select((items["use"] == "test").to_numpy())
+        modelled = sources.stimuli.sample[sources.modelled]
         manifest = {
             "settings": study.protocol.model_dump(mode="json", include={"seed", "stimuli", "gap"}),
             "inputs": _inputs(study),
             "letters": tested.letters,
             "synthetic": bool(tested.synthetic.any()),
+            "modelled_timing": bool(items["trace"].isin(modelled).any()),
             "given_gaps": len(given),
             "warnings": design.warnings,
             "training": {

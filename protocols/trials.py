@@ -53,6 +53,7 @@ _NUMBERS = (
     *("trial", "block", "exposure", "gap_start", "gap_end", "duration_s", "rt"),
     *("sitting", "onset_s", "shown_s", "dropped_frames"),
 )
+_SYNONYMS = {"rt": ("rt_s", "rt_(s)", "rt_ms", "rt_(ms)", "response_time", "reaction_time")}
 _LOWER_CASE = ("source", "difficulty", "condition", "order", "letter", "response")
 _LONGEST_RT_S = 100.0
 """Ours: a median above this is in milliseconds."""
@@ -63,9 +64,10 @@ def read_trials(path: Path, *, appended: bool = False) -> pd.DataFrame:
 
     Levels come back in lower case. A table with no `source` is taken to be of people.
     """
-    table = read_table(path, _REQUIRED, _NUMBERS, appended=appended)
+    table = read_table(path, _REQUIRED, _NUMBERS, synonyms=_SYNONYMS, appended=appended)
     flags = {name: to_flags(path, table[name], missing_ok=True) for name in _FLAGS if name in table}
     table = table.assign(correct=to_flags(path, table["correct"]).astype(int), **flags)
+    _refuse_namesakes(path, table["participant"])
     table = table.assign(**{name: _text(table[name]) for name in table.select_dtypes("category")})
     if "source" not in table:
         table["source"] = "human"
@@ -94,6 +96,17 @@ def _text(cells: pd.Series) -> pd.Series:
         words = [word.lower() for word in words]
     text = pd.array(words, dtype=str).take(cells.cat.codes.to_numpy())
     return pd.Series(text, cells.index, name=cells.name)
+
+
+def _refuse_namesakes(path: Path, cells: pd.Series) -> None:
+    """IDs that differ only in case are a slip of the hand, unless each has a session's trials."""
+    counts = cells.value_counts()
+    full = counts.index[counts >= 0.75 * counts.median()].astype(str)
+    if len(alike := full[full.str.casefold().duplicated(keep=False)]):
+        raise UserError(
+            f"{path}: the participants {listed(sorted(alike))} differ only in letter case. Spell "
+            "one person's ID one way, and give different people IDs that differ by more."
+        )
 
 
 def _refuse_repeats(path: Path, table: pd.DataFrame) -> None:

@@ -21,11 +21,18 @@ MAX_POINTS_PER_TRACE = 100_000
 
 def read_corpus(path: Path) -> Corpus:
     """Read a trajectory file. Traces with no timing get natural kinematics."""
-    corpus = corpus_from_points(read_points(path), path)
+    return read_marked_corpus(path)[0]
+
+
+def read_marked_corpus(path: Path) -> tuple[Corpus, Bools]:
+    """The same, and which traces have modelled timing."""
+    points, offsets = grouped(read_points(path), path)
+    modelled = has_modelled_timing(points, offsets)
+    corpus = corpus_from_points(points, path)
     # Not an error, because a study may show inverted letters on purpose.
     if writers := upside_down_writers(corpus):
         logging.getLogger("penup").warning("warning: %s", upside_down_warning(path, writers))
-    return corpus
+    return corpus, modelled
 
 
 def read_points(path: Path) -> pd.DataFrame:
@@ -43,20 +50,24 @@ def upside_down_warning(path: Path, writers: list[str]) -> str:
     )
 
 
-def write_corpus(path: Path, corpus: Corpus) -> None:
+def write_corpus(path: Path, corpus: Corpus, modelled: Bools | None = None) -> None:
     """Write a trajectory file, in which hidden points have no position."""
-    write_table(path, points_of(corpus))
+    write_table(path, points_of(corpus, modelled))
 
 
-def points_of(corpus: Corpus) -> pd.DataFrame:
-    """A corpus as a table in the trajectory format."""
+def points_of(corpus: Corpus, modelled: Bools | None = None) -> pd.DataFrame:
+    """A corpus as a table in the trajectory format, with a `timing` column if that is known."""
     counts = np.diff(corpus.offsets)
     labels = {
         name: pd.Categorical(getattr(corpus, name)).repeat(counts)
         for name in ("writer", "letter", "sample")
     }
     points = {"t": corpus.t, "x": corpus.x, "y": corpus.y, "pen_down": ~np.isnan(corpus.x)}
-    return pd.DataFrame(labels | points, copy=False)
+    table = pd.DataFrame(labels | points, copy=False)
+    if modelled is not None:
+        marks = np.repeat(modelled, counts).astype(np.int8)
+        table["timing"] = pd.Categorical.from_codes(marks, ["measured", "modelled"])
+    return table
 
 
 def corpus_from_points(points: pd.DataFrame, path: Path) -> Corpus:

@@ -226,11 +226,10 @@ def _check_orientation(files: list[_File], corpus: Corpus, options: ImportOption
 
 def _table(files: list[_File], corpus: Corpus, modelled: Bools) -> pd.DataFrame:
     rows = np.repeat(modelled, np.diff(corpus.offsets))
-    return points_of(corpus).assign(
+    return points_of(corpus, modelled).assign(
         t=np.where(rows, corpus.t.round(_MODELLED_DECIMALS), corpus.t),
         x=np.concatenate([file.x for file in files]),
         y=np.concatenate([file.y for file in files]),
-        timing=pd.Categorical.from_codes(rows.astype(np.int8), ["measured", "modelled"]),
     )
 
 

@@ -28,7 +28,7 @@ def item_figure(accuracy: pd.DataFrame, source: str) -> Figure:
                 own["model"],
                 own["participants"],
                 _MARKERS[place % len(_MARKERS)],
-                color=COLOURS[place % len(COLOURS)],
+                color=COLOURS[(place + 2) % len(COLOURS)],  # the first two stand for conditions
                 markersize=4,
                 alpha=0.7,
                 label=literal(level),
@@ -61,9 +61,7 @@ def confusion_figure(confusions: pd.DataFrame) -> Figure:
             axis.set_ticks(np.arange(len(letters)), map(literal, letters), fontsize=8)
         axes.tick_params(length=0)
         axes.set(title=_NAMES[source].capitalize(), xlabel="Response", ylabel="Letter shown")
-    figure.colorbar(
-        image, format=PercentFormatter(1, decimals=0), label="Share of responses", shrink=0.8
-    )
+    figure.colorbar(image, format=PercentFormatter(1), label="Share of responses", shrink=0.8)
     return figure
 
 

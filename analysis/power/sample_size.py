@@ -59,10 +59,11 @@ class SamplePlan:
         if self.recommended is not None:
             rough = (
                 " Complete letters are near ceiling, where lapses cost much power and this "
-                "estimate is rough. Harder letters (a shorter stimuli.duration_s) would help."
+                "estimate is rough. Pilot harder letters (a shorter stimuli.duration_s), and "
+                "plan again."
             )
             advice = f"Recommended: {self.recommended} participants, for {goal}."
-            return advice + rough * (whole >= CEILING)
+            return advice + rough if whole >= CEILING else advice
         return (
             f"Even {MOST_PARTICIPANTS} participants would not give {goal}. Use more items "
             "(stimuli.traces_per_letter, design.trials_per_letter), or make the letters harder."

@@ -6,7 +6,9 @@ from penup.analysis.dataset import Dataset
 from penup.analysis.exclusions import PARTICIPANT_RULES
 from penup.analysis.report import apa
 from penup.analysis.report.tables import UNITS, Row
+from penup.analysis.statistics.lapse_penalty import USUAL_LAPSE
 from penup.protocols.protocol import Protocol
+from penup.protocols.stimulus_set import CHOSEN_GAPS, MODELLED_TIMING
 
 _TASKS = {
     "rest": "at rest",
@@ -32,9 +34,11 @@ def _and(words: Iterable[str], last: str = "and") -> str:
 def methods_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
     if dataset.study is None:
         plan = dataset.plan
+        crossed = (dataset.recorded.groupby("participant")["condition"].nunique() > 1).any()
+        within = " within participants" if crossed else ""
         yield (
             f"The design crossed difficulty ({', '.join(plan.difficulties)}) with condition "
-            f"({', '.join(plan.conditions)}) within participants. No trial was excluded."
+            f"({', '.join(plan.conditions)}){within}. No trial was excluded."
         )
     else:
         protocol = dataset.study.protocol
@@ -42,6 +46,8 @@ def methods_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
         yield " ".join([*_exclusions(dataset), _model(dataset, protocol)])
     if not results["primary"]["not_tested"]:
         yield _analysis(dataset, results)
+    else:
+        yield "The primary test could not be run. ANOVAs and contrasts, if any, are descriptive."
 
 
 def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
@@ -54,10 +60,12 @@ def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
         if stimuli.duration == "equalised"
         else f"at {stimuli.speed:g} times the speed of writing"
     )
+    traces = dataset.recorded["trace"].nunique()
     kind = "synthetic" if "synthetic stimuli" in dataset.labels else "handwritten"
     yield (
         f"In all, {apa.counted(people, who)} named {kind} letters from a set of "
-        f"{dataset.plan.letters}. Each letter spanned {size}{stimuli.size_deg:g}° and was traced "
+        f"{dataset.plan.letters}, in {traces} traces. "
+        f"Each letter spanned {size}{stimuli.size_deg:g}° and was traced "
         f"{duration} by a white dot of {stimuli.dot_deg:g}° on black, which left no mark."
     )
     sizes = _and((f"{100 * rule.fraction:g}%" for rule in gap.rules), "or")
@@ -66,6 +74,13 @@ def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
         f"in one run {_PLACEMENTS[gap.placement]}, sparing the first and last "
         f"{100 * gap.protected:g}%."
     )
+    if CHOSEN_GAPS in dataset.labels:
+        yield (
+            "Gaps were not placed at random but chosen beforehand (gaps.csv). Where they were "
+            "chosen for the model's gain from simulation, its interaction is large by construction."
+        )
+    if MODELLED_TIMING in dataset.labels:
+        yield "The traces had no recorded timing, so it followed the two-thirds power law."
     if stimuli.reversed:
         yield "Every item was also played backwards."
 
@@ -110,7 +125,7 @@ def _model(dataset: Dataset, protocol: Protocol) -> str:
 
 
 def _analysis(dataset: Dataset, results: Row) -> str:
-    settings = dataset.plan.settings
+    plan, settings = dataset.plan, dataset.plan.settings
     alpha = f"{settings.alpha:g}".removeprefix("0")
     effects = ["by participant (intercept and all slopes)"]
     if "letter|(Intercept)" in results["primary"]["logistic"]["random"]:
@@ -118,10 +133,13 @@ def _analysis(dataset: Dataset, results: Row) -> str:
     if results["primary"]["items"]:
         effects.append("by item (intercept and condition)")
     return (
+        f"The primary contrast was {plan.motor} against {plan.baseline}, for {_and(plan.gaps)} "
+        "against complete letters. "
         "The primary test was a likelihood-ratio test of the difficulty × condition interaction in "
         f"a logistic mixed model (Laplace approximation; α = {alpha}), with uncorrelated random "
         f"effects {_and(effects)}. A conclusion had to hold too with a guessing rate of "
-        f"1/{dataset.plan.letters} and a lapse rate in each condition that varied by participant. "
+        f"1/{dataset.plan.letters} and a lapse rate in each condition that varied by participant "
+        f"(penalised above {USUAL_LAPSE:.0%}, and for differing between conditions). "
         f"The smallest effect of interest was {settings.smallest_effect_log_odds:g} log-odds. Cell "
         "means also entered type III repeated-measures ANOVAs, with the Greenhouse-Geisser "
         "correction where a factor had more than two levels. Bayes factors used a Cauchy prior "
@@ -134,9 +152,23 @@ def results_paragraphs(dataset: Dataset, results: Row) -> Iterator[str]:
         sentences = [_means(source, own), *_anova(own, "accuracy"), *_contrasts(dataset, own)]
         if source == dataset.sources[0] and source != "model":
             sentences += [*_anova(own, "rt"), *_primary(results)]
+        elif source == "model":
+            sentences += _in_log_odds(own, dataset.plan.settings.alpha)
         yield " ".join(sentences)
     if differences := list(_differences(dataset, results)):
         yield " ".join(differences)
+
+
+def _in_log_odds(own: Row, alpha: float) -> Iterator[str]:
+    """The model is often at ceiling on complete letters, where percentage points flatter it."""
+    test = ((own["glmer"] or {}).get("b") or {}).get("lrt") or {}
+    if test.get("p") is not None:
+        scale = ", so in percentage points it may be only an effect of scale"
+        doubt = scale if test["p"] >= alpha else ""
+        yield (
+            f"In log-odds its interaction gave χ²({test['df']}) = {apa.number(test['chisq'])}, "
+            f"{apa.p_is(test['p'])}{doubt}."
+        )
 
 
 def _means(source: str, own: Row) -> str:

@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import LinAlgError
 
-from penup.analysis.statistics.random_effects import Precision, RandomEffects
+from penup.analysis.statistics.lapse_penalty import lapse_penalty
+from penup.analysis.statistics.random_effects import LAPSE, Precision, RandomEffects
 from penup.stimuli.trajectory import Floats
 
 _LARGEST_LOG_ODDS = 30.0
@@ -101,7 +102,10 @@ class Likelihood:
         # As in lme4, the volume comes from the expected information, which is never singular.
         self._expected = self._observed if model.is_plain_logit else self._fisher(self._rows)
         volume = self._expected.log_determinant + np.log(self._variances).sum()
-        self.value = float(self._penalised(self._rows, self.modes) - volume / 2)
+        lapses = [place for place, term in enumerate(model.terms) if term.startswith(LAPSE)]
+        self._penalty = lapse_penalty(parameters, lapses)
+        laplace = self._penalised(self._rows, self.modes) - volume / 2
+        self.value = float(laplace - self._penalty.value)
 
     def _at(self, modes: Floats) -> _Rows:
         return _Rows(self.model, self._offset + self.model.effects.z @ modes)
@@ -147,7 +151,8 @@ class Likelihood:
         variances = (
             self.scaled_modes**2 / 2 + (adjoint * self.scaled_modes - shrinkage) / self._variances
         )
-        return np.concatenate([fixed @ model.x, np.bincount(effects.term, variances)])
+        slopes = np.concatenate([fixed @ model.x, np.bincount(effects.term, variances)])
+        return slopes - self._penalty.gradient
 
     @cached_property
     def information(self) -> Floats:
@@ -163,7 +168,10 @@ class Likelihood:
         absorbed = effects.zt @ weighted
         information = columns.T @ weighted - absorbed.T @ self._expected.solve(absorbed)
         is_variance = np.arange(len(information)) >= len(model.terms)
-        return np.where(is_variance[:, None] == is_variance, information, 0)
+        return (
+            np.where(is_variance[:, None] == is_variance, information, 0)
+            + self._penalty.information
+        )
 
     def moved_to(self, parameters: Floats) -> "Likelihood":
         """The likelihood nearby, starting from these modes, shrunk where their variance shrinks."""

@@ -120,3 +120,9 @@ def test_says_why_it_runs_no_test(change, reason):
     outcome, text = words(change(table()))
     assert outcome == "inconclusive"
     assert reason in text
+
+
+def test_a_large_effect_is_not_explained_away_by_unheard_of_lapses():
+    """Complete letters at 85% in both conditions could be all lapses, were there no penalty."""
+    levels = (("complete", 1.8), ("truncated", 0.8))
+    assert Verdict(table(levels=levels, cost=0, interaction=-0.8, item_sd=0)).supported

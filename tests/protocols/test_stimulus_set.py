@@ -5,12 +5,19 @@ import numpy as np
 import pytest
 
 from penup.files.errors import UserError
+from penup.files.write import write_table
 from penup.protocols.new_study import create_study
 from penup.protocols.presets import preset
 from penup.protocols.protocol_file import parse_protocol
-from penup.protocols.stimulus_set import ensure_stimuli, reseed, training_corpus
+from penup.protocols.stimulus_set import (
+    CHOSEN_GAPS,
+    MODELLED_TIMING,
+    ensure_stimuli,
+    reseed,
+    training_corpus,
+)
 from penup.protocols.study import open_study
-from penup.stimuli.corpus_file import write_corpus
+from penup.stimuli.corpus_file import points_of, write_corpus
 from penup.stimuli.synthetic import writers_corpus
 from penup.stimuli.trajectory import Corpus
 
@@ -112,3 +119,13 @@ def test_a_gap_in_which_the_pen_rests_is_reported(tmp_path):
         "The pen barely moves during the gap of a-1-truncated"
         in ensure_stimuli(study).manifest["warnings"][0]
     )
+
+
+def test_modelled_timing_and_chosen_gaps_are_labelled(tmp_path):
+    points = points_of(writers_corpus(1, 8, np.random.default_rng(0)))
+    write_table(tmp_path / "untimed.csv", points.drop(columns=["t", "writer"]))
+    study, _ = create_study(tmp_path / "study", preset("short"), tmp_path / "untimed.csv")
+    stimuli = ensure_stimuli(study)
+    assert stimuli.labels == [MODELLED_TIMING, "known writer"]
+    write_table(study.gaps_file, stimuli.items.dropna().head(1))
+    assert CHOSEN_GAPS in ensure_stimuli(study).labels

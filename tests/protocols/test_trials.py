@@ -54,3 +54,13 @@ def test_no_source_means_people(read):
 def test_bad_row_is_named(read, row, message):
     with pytest.raises(UserError, match=message):
         read(f"{CLEAN}{row}\n")
+
+
+def test_two_full_sessions_whose_ids_differ_only_in_case_are_refused(tmp_path):
+    rows = [f"{who},complete,control,1,0.5" for who in ("ab", "AB", "cd") for _ in range(4)]
+    path = tmp_path / "trials.csv"
+    path.write_text("\n".join(["participant,difficulty,condition,correct,RT (s)", *rows]), "utf-8")
+    with pytest.raises(UserError, match="AB, ab differ only in letter case"):
+        read_trials(path)
+    path.write_text(path.read_text("utf-8").replace("AB", "ef"), "utf-8")
+    assert list(read_trials(path)["rt"]) == [0.5] * 12
