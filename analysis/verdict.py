@@ -209,10 +209,13 @@ class Verdict:
 
 
 def _likelihood_ratio(full: Fit, interaction: float) -> float:
-    """NaN, which supports no conclusion, if either fit stopped short."""
+    """A fit that stops short can only weaken the evidence.
+
+    That happens near ceiling, where the likelihood jumps as an item's few errors pass from
+    misreadings to lapses. The restricted fit is then credited with what it might still have gained.
+    """
     restricted = restrict(full, {INTERACTION: interaction})
-    converged = full.converged and restricted.converged
-    return max(0.0, 2 * (full.loglik - restricted.loglik)) if converged else np.nan
+    return max(0.0, 2 * (full.loglik - restricted.loglik - restricted.headroom))
 
 
 def _one_sided(full: Fit, interaction: float, side: int) -> float:

@@ -173,7 +173,10 @@ def _caveats(verdict: Verdict) -> Iterator[str]:
         )
     if verdict.obstacle:
         return
-    if np.isnan([verdict.p, verdict.lapse_p, verdict.p_smallest, verdict.lapse_p_smallest]).any():
-        yield "A fit did not converge. Its p value is missing, and supports no conclusion."
+    if not verdict.lapsing.converged:
+        yield (
+            "The fit with lapses stopped short of its maximum, as can happen near ceiling. Its "
+            "estimate is rough, and its test understates the evidence."
+        )
     if not verdict.has_items:
         yield "Items are unknown or hardly repeat, so the test does not allow for how they differ."

@@ -42,11 +42,12 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: 
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for place, name in enumerate(columns):
-        table.add_column(name, justify="right" if place else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(str, row))
+    table, cells = Table(box=box.SIMPLE_HEAD, show_edge=False), [list(map(str, r)) for r in rows]
+    for place, column in enumerate(zip(columns, *cells, strict=True)):
+        longest_word = max(map(len, " ".join(column).split()), default=0)
+        table.add_column(column[0], justify="right" if place else "left", min_width=longest_word)
+    for row in cells:
+        table.add_row(*row)
     if title:
         say(f"\n{title}")
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    Console(markup=False, highlight=False, emoji=False).print(table, crop=False)

@@ -77,12 +77,20 @@ def check(
     next_step(f"penup run {quoted(folder or 'STUDY')} --participant ID")
 
 
+def _centimetres(typed: str) -> float:
+    return float(typed.replace(",", "."))
+
+
 @app.command()
 def calibrate(
     width_cm: Annotated[
-        float | None, typer.Option(help="The width of the screen's picture.")
+        float | None,
+        typer.Option(parser=_centimetres, metavar="CM", help="The width of the screen's picture."),
     ] = None,
-    distance_cm: Annotated[float | None, typer.Option(help="From the eyes to the screen.")] = None,
+    distance_cm: Annotated[
+        float | None,
+        typer.Option(parser=_centimetres, metavar="CM", help="From the eyes to the screen."),
+    ] = None,
     screen: Annotated[
         int | None, typer.Option(min=1, help="The participant's screen, counted from 1.")
     ] = None,

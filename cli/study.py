@@ -133,7 +133,8 @@ def status(folder: StudyFolder) -> None:
     balance = group_balance(study, states)
     show_table(["order", *balance], balance.itertuples(), "Groups")
     if partial := list(states["participant"][states["state"] == "partial"]):
-        return next_step(f"penup run {quoted(folder)} --participant {partial[0]} --resume")
+        again = f"penup run {quoted(folder)} --participant {partial[0]} --resume"
+        return next_step(f"unless it is running now, and with --windowed if it had that: {again}")
     return next_step(
         f"run the next participant or, when all are in: penup analyze {quoted(folder)}"
     )

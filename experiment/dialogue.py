@@ -17,6 +17,8 @@ POLL_S = 0.0005
 _IDLE_POLL_S = 0.01
 _REDRAW_S = 1.0  # mends a window that was covered, and keeps the screen awake
 _DIGITS = tuple("0123456789")
+# A French keyboard types these where its digits are marked, unless Shift is held.
+_UNSHIFTED = dict(zip("à&é\"'(-è_ç", _DIGITS, strict=True))
 
 
 class StoppedError(Exception):
@@ -121,7 +123,7 @@ class Dialogue:
                 if self.paused([key]):
                     shown = None
                     break
-                names.append(key.name)
+                names.append(_UNSHIFTED.get(key.name, key.name))
                 if finished(names):
                     return names
 

@@ -7,6 +7,7 @@ from penup.experiment.compliance import Activity, Compliance, judge, tap_key
 from penup.experiment.devices import Device, Devices
 from penup.experiment.dialogue import Dialogue
 from penup.experiment.grip_range import GripRange, measure_grip_range
+from penup.experiment.inputs import RETURN, SPACE
 from penup.experiment.ledger import Ledger, Planned, Result, label_of
 from penup.experiment.pages import Page, Picture
 from penup.experiment.stage import Stage
@@ -21,6 +22,9 @@ from penup.protocols.study import Study
 
 _LEAD_IN_S = 1.0
 """Ours: time to take up the task after a page, before the first cross."""
+
+_LONGEST_SILENCE_S = 0.4
+"""Ours: a grip sensor sends many readings a second."""
 
 
 def reached_criterion(settings: SessionSettings, correct: list[bool]) -> bool:
@@ -161,7 +165,8 @@ class Sitting:
     def _run_trial(self, planned: Planned) -> Result:
         observation = self._observe(planned)
         grip = self._devices.grip
-        if grip and not observation.grip:
+        last_reading_s = observation.grip[-1][0] if observation.grip else -math.inf
+        if grip and observation.showing.offset_s - last_reading_s > _LONGEST_SILENCE_S:
             grip.close()  # a sensor that has fallen silent is as good as unplugged
         faults = self._devices.failed()
         names = " ".join(device.name for device in faults)
@@ -208,6 +213,9 @@ class Sitting:
                 body = texts("trouble.device", device=texts(f"trouble.{device.name}"))
                 self._tell(Page("device", texts("trouble.title"), body))
                 self._reconnect()
+                still = Page("no device", texts("trouble.title"), texts("trouble.still"))
+                while device in self._lost and self._dialogue.ask(still, (SPACE, RETURN)) == RETURN:
+                    self._reconnect()
 
     def _reconnect(self) -> None:
         for device in list(self._lost):

@@ -114,8 +114,8 @@ def _book(study: Study, pool: Pool, participant: str, *, resume: bool) -> Bookin
     folder = find_folder(study, pool, participant)
     if folder and not resume:
         raise UserError(
-            f"{folder} already holds a session. Go on with it by adding --resume, "
-            "or choose another ID."
+            f"{folder} already holds a session (IDs ignore letter case). If this is the same "
+            "person and it is unfinished, add --resume. Otherwise choose another ID."
         )
     if resume and not folder:
         raise UserError(
@@ -133,8 +133,8 @@ def _book(study: Study, pool: Pool, participant: str, *, resume: bool) -> Bookin
         raise UserError(
             f"{participant} is excluded. To go on, first run penup exclude with --undo."
         )
-    require_same_design(stored, study, stimuli)
     if stored.sitting["end"] != "complete" or stored.log("trials").torn_tail():
+        require_same_design(stored, study, stimuli)
         mend(stored)
     return Booking(study, stimuli, pool, participant, stored)
 

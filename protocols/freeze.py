@@ -40,12 +40,24 @@ def ready_to_run(study: Study) -> StimulusSet:
     """The stimuli for a real session, once sure that nothing locked has changed."""
     require_unchanged(study)
     stimuli = ensure_stimuli(study)
+    _require_same_freeze(study)
     if changed := changed_since_freeze(study, stimuli):
         raise UserError(
             f"{study.folder} has changed since it was frozen: {listed(changed)}.\n"
             "Restore what changed, or start a new study with: penup init NAME"
         )
     return stimuli
+
+
+def _require_same_freeze(study: Study) -> None:
+    """Once a session has run under a freeze, deleting it lifts nothing."""
+    current = (read_freeze(study) or {}).get("checksum")
+    for session in list_sessions(study, "data"):
+        if session.record["checksums"].get("freeze") not in (None, current):
+            raise UserError(
+                f"{study.freeze_file} is missing or replaced, but {session.folder.name} ran under "
+                "it. Restore it from a backup."
+            )
 
 
 def changed_since_freeze(study: Study, stimuli: StimulusSet) -> list[str]:

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from penup.protocols.protocol import CONTROL, Protocol
 from penup.protocols.stimulus_set import StimulusSet
 from penup.protocols.study import Study
+from penup.stimuli.trajectory import Labels
 
 _ITEM_COLUMNS = ["item", "trace", "letter", "difficulty", "gap_start", "gap_end", "duration_s"]
 
@@ -42,7 +43,7 @@ def cell_items(protocol: Protocol, stimuli: StimulusSet, slot: int) -> pd.DataFr
     count = trials_per_cell(protocol, len(stimuli.letters))
     turn = slot // len(condition_orders(list(protocol.conditions)))
     versions, places = np.divmod(np.arange(count) + turn * count, len(stimuli.letters))
-    letters = np.array(stimuli.letters)[places]
+    letters = _mixed(stimuli.letters, protocol.seed)[places]
     banks = stimuli.test_items.groupby(["difficulty", "letter"]).indices
     rows = [
         (bank := banks[level.name, letter])[version % len(bank)]
@@ -50,6 +51,14 @@ def cell_items(protocol: Protocol, stimuli: StimulusSet, slot: int) -> pd.DataFr
         for letter, version in zip(letters, versions, strict=True)
     ]
     return stimuli.test_items.iloc[rows][_ITEM_COLUMNS].reset_index(drop=True)
+
+
+def _mixed(letters: list[str], seed: int) -> Labels:
+    """Shuffled, so that a short session is not a to f. Odd places stay odd, as do their gaps."""
+    mixed, rng = np.array(letters, dtype=object), np.random.default_rng(seed)
+    for start in (0, 1):
+        mixed[start::2] = rng.permutation(mixed[start::2])
+    return mixed
 
 
 def make_schedule(

@@ -25,7 +25,7 @@ _LARGEST_EFFECT = 60.0
 _START_VARIANCE = 0.2
 _LONGEST_STEP = 3.0
 _TOLERANCE = 1e-6  # of the log likelihood that one more step promises
-_STALLED_TOLERANCE = 0.02
+_STALLED_HEADROOM = 0.01
 _MOST_STEPS = 200
 _REMEMBERED_STEPS = 4
 
@@ -41,8 +41,14 @@ def _one_thread() -> Iterator[None]:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """`headroom` is the log likelihood that one more step promised when the search ended."""
+
     at: Likelihood
-    converged: bool
+    headroom: float
+
+    @property
+    def converged(self) -> bool:
+        return self.headroom < _STALLED_HEADROOM
 
     @property
     def loglik(self) -> float:
@@ -169,7 +175,7 @@ def _climb(at: Likelihood, held: list[int]) -> Fit:
             secants.clear()
         else:
             break
-    return Fit(at, converged=promise < _STALLED_TOLERANCE)
+    return Fit(at, headroom=max(promise, 0.0) / 2)
 
 
 def _corrected(information: Floats, secants: list[tuple[Floats, Floats]]) -> Floats:

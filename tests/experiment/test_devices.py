@@ -101,6 +101,7 @@ def test_squeezing_is_measured_until_the_sensor_is_unplugged(make_study, sit, se
     assert list(trials["compliance_measure"]) == ["grip"] * 10 + ["none"] * 2
     assert list(trials["device_fault"]) == [""] * 10 + ["grip"] * 2
     assert (display.screens.count("reminder"), display.screens.count("device")) == (1, 1)
+    assert "no device" in display.screens
     forces = pd.read_csv(outcome.folder / "movements.csv").query("sample == '1-7'")["value"]
     assert forces.median() == SQUEEZING
 

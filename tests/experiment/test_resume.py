@@ -226,3 +226,11 @@ def test_without_a_display_or_psychopy_the_remedy_is_given(study, penup, monkeyp
     monkeypatch.delenv("DISPLAY", raising=False)
     assert "There is no display" in penup("check").err
     assert not (study.folder / "data").exists()
+
+
+def test_deleting_the_freeze_after_a_session_lifts_nothing(study, sit, penup):
+    penup("freeze", study.folder)
+    sit(study, stop_at("hands"))
+    study.freeze_file.unlink()
+    with pytest.raises(UserError, match=r"freeze\.json is missing"):
+        sit(study, participant="02")

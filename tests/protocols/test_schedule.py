@@ -58,3 +58,9 @@ def test_practice_shows_other_traces_whole_and_truncated(short_study):
     practice = practice_schedule(short_study, stimuli, 0)
     assert list(practice["difficulty"]) == ["complete", "truncated"]
     assert set(practice["trace"]).isdisjoint(stimuli.test_items["trace"])
+
+
+def test_a_short_session_samples_the_alphabet_with_balanced_gaps(short_study):
+    schedule = make_schedule(short_study, ensure_stimuli(short_study), 0)
+    assert set(schedule["letter"]) != set("abcdef")
+    assert (schedule["gap_start"].dropna() < 0.5).mean() == 0.5
