@@ -23,6 +23,7 @@ CORPORA = {
     "bundled (synthetic)": None,
     "UCI": DATA / "uci-character-trajectories.csv.gz",
     "DigiLeTs": DATA / "digilets-35-writers.csv.gz",
+    "UJI": DATA / "uji-v1.csv.gz",
 }
 
 

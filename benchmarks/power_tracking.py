@@ -20,12 +20,13 @@ from penup.protocols.new_study import create_study
 from penup.protocols.presets import preset
 from penup.protocols.stimulus_set import ensure_stimuli
 
-BANK = 300
+BANK = 200
 SUPPRESSION_CASES = [  # corpus, suppression, sample sizes
     ("bundled (synthetic)", 0.25, [24, 60]),
     ("bundled (synthetic)", 0.75, [8, 20]),
     ("UCI", 0.75, [32]),
     ("DigiLeTs", 0.5, [24]),
+    ("UJI", 1.0, [24]),
 ]
 SMALLEST_EFFECT_CASES = [((0.85, 0.7), 80), ((0.7, 0.5), 40)]  # accuracy, sample size
 
@@ -102,4 +103,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 150)

@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from penup.stimuli.trajectory import Bools, Floats, Ints
 
 _TINY = 1e-9
-_LAPSE_MARGIN = 0.5  # ours, in standard deviations: set to match the verdict on simulated studies
+_LAPSE_MARGIN = 1.0  # ours, in standard deviations: set to match the verdict on simulated studies
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +44,19 @@ def interaction_z(counts: Counts, lapse: float) -> tuple[Floats, Floats]:
     information = right * (trials - right) / (4 * np.maximum(trials - 1, 1))
     sides = np.stack([~counts.gapped, counts.gapped], axis=1).astype(float)
     groups = 1 / (1 / counts.participants + 1 / np.count_nonzero(counts.shown))
-    weight = 1 / (1 + information * _item_variance(score, information, sides))
+    variance = _item_variance(score, information, sides)
+    weight = 1 / (1 + information * variance)
     plain = _as_likelihood_ratio(_contrast_z(score * weight, information * weight, sides), groups)
 
-    lapsed = _lapsed_share(trials - right, lapse * trials)
-    # Lapses hide how much complete items vary, so the others must stand for them.
-    variance = _item_variance(score * counts.gapped, information * counts.gapped, sides)
-    weight = 1 / (1 + information * variance)
+    errors, whole = trials - right, ~counts.gapped
+    lapsed = _lapsed_share(errors, lapse * trials)
+    masked = (lapsed * errors)[:, whole].sum(1) / (errors[:, whole].sum(1) + _TINY)
+    # As far as lapses mask how much complete items vary, the others must stand for them.
+    with_gap = _item_variance(score * counts.gapped, information * counts.gapped, sides)
+    weight = 1 / (1 + information * (variance + masked[:, None] * (with_gap - variance)))
     lapsing = _contrast_z(score * weight, information * weight, sides, lapsed)
-    telling = _effective_count((information * weight * (1 - lapsed) ** 2)[:, ~counts.gapped])
-    return plain, _as_likelihood_ratio(lapsing, 1 / (1 / groups + 1 / telling))
+    telling = _effective_count((information * weight * (1 - lapsed) ** 2)[:, whole])
+    return plain, _as_likelihood_ratio(lapsing, 1 / (1 / groups + masked / telling))
 
 
 def _lapsed_share(errors: Floats, expected_lapses: Floats) -> Floats:
