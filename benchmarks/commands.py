@@ -59,7 +59,7 @@ STEPS = [  # the command, and the same in Python
     ("simulate study --participants {n}", f"simulate_study({STUDY}, {{n}})"),
     ("status study", f"session_states({STUDY})"),
     ("predict study", f"planned_predictions(s := {STUDY}); twin_trials(s, analysed_sessions(s))"),
-    ("analyze study", f"analyze({STUDY})"),
+    ("analyze study --no-fit", f"analyze({STUDY}, fit_observers=False)"),
     ("export study --bids bids", f'export_bids({STUDY}, Path("bids"))'),
 ]
 

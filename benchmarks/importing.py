@@ -63,13 +63,23 @@ def measure(folder: Path, traces: int) -> dict[str, tuple[float, float]]:
         table.to_csv(source, index=False, **options)
         pairs = {
             name: (
-                partial(import_files, [source], ours),
+                partial(import_files, [source], ours, overwrite=True),
                 partial(with_pandas, source, theirs, options),
             )
         }
         if name == "clean":
             pairs["clean, as a command"] = (
-                partial(python, "-m", "penup.cli", "corpus", "import", source, "--out", ours),
+                partial(
+                    python,
+                    "-m",
+                    "penup.cli",
+                    "corpus",
+                    "import",
+                    source,
+                    "--overwrite",
+                    "--out",
+                    ours,
+                ),
                 partial(python, "-c", PANDAS, source, theirs),
             )
         for label, pair in pairs.items():
