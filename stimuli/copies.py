@@ -3,6 +3,8 @@
 A checksum would miss the copies that matter most here: those with a gap, or resampled as items.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -77,14 +79,8 @@ def originals(outlines: Outlines) -> Ints:
 
 
 def has_copy(traces: Corpus, others: Corpus) -> Bools:
-    """Which traces are also among the others: by their movement, or by their name and length."""
-
-    def names(corpus: Corpus) -> list[tuple[str, str, int]]:
-        return list(
-            zip(corpus.sample, corpus.letter, np.diff(corpus.offsets).tolist(), strict=True)
-        )
-
-    known = set(names(others))  # a copy saved without its times moves differently
-    same_name = np.array([name in known for name in names(traces)], dtype=bool)
-    copied: Bools = same_name | (find_copies(outlines_of(traces), outlines_of(others)) >= 0)
+    """Which traces are also among the others: the same movement, or the same points retimed."""
+    timed = find_copies(outlines_of(traces), outlines_of(others))
+    by_point = (replace(one, t=np.arange(len(one.t), dtype=float)) for one in (traces, others))
+    copied: Bools = (timed >= 0) | (find_copies(*map(outlines_of, by_point)) >= 0)
     return copied
