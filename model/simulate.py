@@ -71,7 +71,7 @@ def simulated_sessions(
     for slot in range(participants):
         rng = study.rng("simulated", slot, seed=seed)
         schedule = make_schedule(study, stimuli, slot, seed)
-        frames = nominal.select(pd.Index(nominal.sample).get_indexer(schedule["item"]))
+        frames = nominal.select(stimuli.places(schedule["item"]))
         traits = draw_traits(study.protocol.simulation, rng)
         responses = _responses(study.protocol, population, traits, schedule, frames, rng)
         rows = answered(schedule.assign(participant=f"sim{slot + 1:02}"), responses, "simulated")

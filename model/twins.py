@@ -1,6 +1,7 @@
 """Each participant's model twin, which answers their own trials from the frames that they saw."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -34,18 +35,23 @@ def twin_trials(study: Study, sessions: Sequence[Session], seed: int | None = No
         return pd.DataFrame()
     stimuli = ensure_stimuli(study)
     observer = study_observer(study, stimuli)
-    nominal = nominal_frames(stimuli.trajectories)
+
+    @cache
+    def of_every_item() -> Floats:
+        """Simulated participants all see the same frames, so these are read only once."""
+        frames = nominal_frames(stimuli.trajectories)
+        return np.stack([observer.log_posterior(frames, simulation=s) for s in (False, True)])
+
     twins = []
     for session in track(sessions, "Running the model twins", len(sessions)):
         trials = session.trials().reset_index(drop=True)
         if trials.empty:
             continue
-        if session.record["source"] == "simulated":
-            frames = nominal.select(pd.Index(nominal.sample).get_indexer(trials["item"]))
-        else:
-            frames = shown_frames(session, trials)
         simulating = ~trials["condition"].isin(study.protocol.motor_conditions).to_numpy()
-        log_posterior = read_trials_as(observer, frames, simulating)
+        if session.record["source"] == "simulated":
+            log_posterior = of_every_item()[simulating.astype(int), stimuli.places(trials["item"])]
+        else:
+            log_posterior = read_trials_as(observer, shown_frames(session, trials), simulating)
         rng = study.rng("twin", session.participant, seed=seed)
         answers = respond(log_posterior, study.protocol.model.response_rule, rng)
         twin = answered(trials, np.array(observer.letters)[answers].tolist(), "model")

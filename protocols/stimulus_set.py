@@ -55,13 +55,17 @@ class StimulusSet:
         return {name: place for place, name in enumerate(self.trajectories.sample)}
 
     def trajectories_of(self, items: Iterable[str]) -> Corpus:
+        return self.trajectories.select(self.places(items))
+
+    def places(self, items: Iterable[str]) -> list[int]:
+        """Of these items, in `items` and in `trajectories`."""
         names = list(items)
         if unknown := [name for name in names if name not in self._places]:
             raise UserError(
                 f"There is no item named {listed(unknown)}. Items are listed in "
                 f"stimuli/items.csv, for example {self.trajectories.sample[0]}."
             )
-        return self.trajectories.select([self._places[name] for name in names])
+        return [self._places[name] for name in names]
 
     @property
     def training_note(self) -> str:
