@@ -17,7 +17,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 PINNED = ["--constraint", PROJECT / "constraints.txt"]
 UV = shutil.which("uv") or shutil.which("uv", path=sysconfig.get_path("scripts"))
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
-PLAIN_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "DISPLAY": ""}
+PLAIN_LOCALE = {"LC_ALL": "C", "DISPLAY": ""}
 
 
 def run(*command, status=0, **options):
