@@ -69,7 +69,7 @@ def main(other_pythons):
         ways = [
             ("wheel, with lab, pinned", "pip", [f"penup[lab] @ {wheel}", *PINNED], sys.executable),
             ("git URL, with lab", "uv", [f"penup[lab] @ {git}"], sys.executable),
-            ("git URL", "pip", [f"penup @ {git}"], sys.executable),
+            ("git URL", "pip", [git], sys.executable),
             *(
                 ("wheel", "uv", [f"penup @ {wheel}"], one)
                 for one in (sys.executable, *other_pythons)
