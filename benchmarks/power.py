@@ -83,7 +83,7 @@ def diagnostic(name, study, rng):
         study.gaps_file, diagnostic_gaps(study.protocol, ensure_stimuli(study), choosers, rng)
     )
     chosen = sample_needed(study, participants, rng)
-    share = chosen / np.median(random)
+    share = chosen / np.median(random) if np.isfinite(chosen) else np.inf
     outcome = "holds" if share <= 1 / 3 else "MISSED"
     print(
         f"{name}: random gaps need {sorted(random)}, diagnostic {chosen} ({share:.2f}): {outcome}"

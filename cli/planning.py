@@ -55,7 +55,8 @@ def power(
     table = (100 * table).round().astype(int)
     title = "Power in %, by the share of motor trials on which simulation is suppressed"
     show_table(["participants", *(f"{share:.0%}" for share in table)], table.itertuples(), title)
-    say(f"Simulated participants; {'; '.join(plan.labels)}.\n\n{plan.advice}")
+    say(f"Good to about 10 points. Simulated participants; {'; '.join(plan.labels)}.")
+    say(f"\n{plan.advice}")
     say(f"Figure: {save_power(study, plan)}")
     next_step(f"when the design is settled: penup freeze {quoted(folder)}")
 
