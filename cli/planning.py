@@ -24,7 +24,7 @@ def predict(folder: StudyFolder, seed: StudySeed = None) -> None:
     percent = (100 * predictions.table).round(1)
     show_table(["difficulty", *percent], percent.itertuples(), "Predicted % correct")
     points, log_odds = predicted_interaction(predictions.table, study.protocol)
-    say(f"Interaction: {points:+.1f} points, and {log_odds:+.2f} in the verdict's log-odds.")
+    say(f"Interaction: {points:+.1f} points, and {log_odds:+.2f} in log-odds.")
     say(f"Observer: {model.observer}. Response rule: {model.response_rule}.")
     say(f"Labels: {'; '.join(predictions.labels)}.")
     kept = " (as frozen)" if study.freeze_file.exists() else ""
