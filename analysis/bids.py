@@ -15,12 +15,13 @@ from penup.files.progress import track
 from penup.files.records import write_json
 from penup.files.write import write_table
 from penup.model.twins import twin_trials
+from penup.protocols.protocol import Protocol
 from penup.protocols.protocol_file import write_protocol
 from penup.protocols.sessions import Session
 from penup.protocols.stimulus_set import ensure_stimuli
 from penup.protocols.study import Pool, Study, refuse_session_folder
 from penup.stimuli.corpus_file import write_corpus
-from penup.stimuli.trajectory import SYNTHETIC
+from penup.stimuli.trajectory import SYNTHETIC, Corpus
 
 BIDS_VERSION = "1.10.0"
 TASK = "reading"
@@ -41,7 +42,8 @@ def export_bids(study: Study, folder: Path, pool: Pool | None = None) -> Dataset
     sessions.sort(key=lambda session: session.record["slot"])
     width = max(2, len(str(len(sessions))))
     labels = {s.participant: f"sub-{n:0{width}}" for n, s in enumerate(sessions, start=1)}
-    items = _anonymous_items(study)
+    stimuli = ensure_stimuli(study)
+    items = _anonymous_items(stimuli.items)
     dictionary = events_dictionary(study.protocol)
     events = _events(study, dataset, items).groupby("participant")
     with atomic_folder(folder) as root:
@@ -53,7 +55,7 @@ def export_bids(study: Study, folder: Path, pool: Pool | None = None) -> Dataset
         write_json(root / f"task-{TASK}_events.json", {"TaskName": TASK} | dictionary)
         write_json(root / "dataset_description.json", _description(dataset))
         write_text(root / "README", readme(dataset, len(sessions)))
-        _write_materials(study, items, root / "sourcedata")
+        _write_materials(study.protocol, items, stimuli.trajectories, root / "sourcedata")
     key = pd.DataFrame(labels.items(), columns=["participant", "participant_id"])
     write_table(key_file(study), key)
     return dataset
@@ -63,9 +65,8 @@ def key_file(study: Study) -> Path:
     return study.report_folder / "bids-key.csv"
 
 
-def _anonymous_items(study: Study) -> pd.DataFrame:
+def _anonymous_items(items: pd.DataFrame) -> pd.DataFrame:
     """The names of traces and writers are the user's own, and may be people's."""
-    items = ensure_stimuli(study).items
     return items.drop(columns="writer").assign(
         trace=[f"trace{code + 1}" for code in items["trace"].factorize()[0]]
     )
@@ -113,13 +114,13 @@ def _description(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def _write_materials(study: Study, items: pd.DataFrame, folder: Path) -> None:
+def _write_materials(
+    protocol: Protocol, items: pd.DataFrame, trajectories: Corpus, folder: Path
+) -> None:
     """The stimuli, and the protocol without the user's comments or the names of traces."""
-    protocol = study.protocol
     nameless = protocol.stimuli.model_copy(update={"traces": ()})
     write_protocol(folder / "protocol.toml", protocol.model_copy(update={"stimuli": nameless}))
     write_table(folder / "items.csv", items)
-    trajectories = ensure_stimuli(study).trajectories
     writers = np.where(trajectories.synthetic, SYNTHETIC, "").astype(object)
     write_corpus(folder / "trajectories.csv", replace(trajectories, writer=writers))
 

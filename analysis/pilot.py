@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from penup.files.errors import UserError
+from penup.protocols.protocol import REVERSED
 from penup.protocols.sessions import Session, list_sessions
 from penup.protocols.stimulus_set import ensure_stimuli
 from penup.protocols.study import Study
@@ -43,7 +44,7 @@ def _with_settings(session: Session, trials: pd.DataFrame, letters: int) -> pd.D
     """Durations kept as recorded differ from letter to letter, so there the factor is the speed."""
     settings = session.record["protocol"]["stimuli"]
     recorded = settings["duration"] == "recorded"
-    backwards = trials["difficulty"].str.startswith("reversed")
+    backwards = trials["difficulty"].str.startswith(REVERSED)
     return trials.assign(
         speed=f"{settings['speed']:g} × recorded"
         if recorded

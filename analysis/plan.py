@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from penup.protocols.analysis_settings import AnalysisSettings
-from penup.protocols.protocol import COMPLETE, CONTROL, Protocol
+from penup.protocols.protocol import COMPLETE, CONTROL, REVERSED, Protocol
 
 ATTENTION = "attention"
 PAPER_LETTERS = 22
@@ -70,7 +70,7 @@ def table_plan(trials: pd.DataFrame) -> Plan:
     """
     difficulties = _ordered(trials["difficulty"].unique(), [COMPLETE])
     conditions = _ordered(trials["condition"].unique(), [CONTROL, ATTENTION])
-    gaps = [level for level in difficulties if level != COMPLETE and "reversed" not in level]
+    gaps = [level for level in difficulties if level != COMPLETE and REVERSED not in level]
     tasks = [name for name in conditions if name not in (CONTROL, ATTENTION)]
     letters = {
         a for name in ("letter", "response") if name in trials for a in trials[name].unique()

@@ -17,7 +17,7 @@ from penup.files.errors import UserError
 from penup.files.text import open_text
 from penup.stimuli.alphabet import alphabet
 from penup.stimuli.corpus_file import points_of, read_corpus, write_corpus
-from penup.stimuli.trajectory import SYNTHETIC, Corpus, Trajectory
+from penup.stimuli.trajectory import Corpus, Trajectory, is_synthetic
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _recorded(path: Path) -> list[Trajectory]:
 def _writer(typed: str, traces: list[Trajectory]) -> str:
     """As the file spells it already, if it does."""
     writer = typed.strip()
-    if not writer or not writer.isprintable() or writer.lower().startswith(SYNTHETIC):
+    if not writer or not writer.isprintable() or is_synthetic(writer):
         raise UserError(f"'{typed}' cannot be a writer's code. Use one such as teacher or w01.")
     return next((t.writer for t in traces if t.writer.casefold() == writer.casefold()), writer)
 

@@ -22,6 +22,8 @@ from penup.stimuli.items import Difficulty
 FORMAT = 1
 COMPLETE = "complete"
 CONTROL = "control"
+REVERSED = "reversed"
+"""The name of every level that plays backwards starts with this."""
 
 
 class DesignSettings(Section):
@@ -75,7 +77,7 @@ class Protocol(Section):
             for r in rules
         ]
         backwards = [
-            Difficulty(f"reversed_{level.name}", level.rule, backwards=True) for level in levels
+            Difficulty(f"{REVERSED}_{level.name}", level.rule, backwards=True) for level in levels
         ]
         return levels + backwards if self.stimuli.reversed else levels
 

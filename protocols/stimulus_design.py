@@ -13,7 +13,7 @@ from penup.stimuli.giveaway import giveaway_warnings
 from penup.stimuli.holdout import among, hold_out
 from penup.stimuli.items import Item, displayed, make_items
 from penup.stimuli.selection import select_traces
-from penup.stimuli.trajectory import Bools, Corpus, Trajectory, refuse_mixed
+from penup.stimuli.trajectory import Bools, Corpus, Trajectory, has_key, refuse_mixed
 from penup.stimuli.typical import extents
 
 MAX_ITEMS = 250_000
@@ -125,7 +125,7 @@ def _usable_traces(study: Study, sources: Sources) -> tuple[Corpus, list[str]]:
 
 def _default_letters(labels: list[str]) -> list[str]:
     """Those that one key answers. Digits and signs count only in a corpus without letters."""
-    keys = [label for label in labels if len(label) == 1 and label == label.lower()]
+    keys = list(filter(has_key, labels))
     return [k for k in [k for k in keys if k.isalpha()] or keys if k not in PAPER_LEAVES_OUT]
 
 

@@ -3,21 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from penup.files.errors import listed
-from penup.stimuli.trajectory import Bools, Corpus
+from penup.files.errors import counted, listed
+from penup.stimuli.trajectory import Bools, Corpus, has_key
+from penup.stimuli.typical import extents
 
 UNKNOWN = "(none)"
-
-
-def counted(count: int, noun: str) -> str:
-    """For example "1 trace" or "2,858 traces"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(corpus: Corpus, modelled: Bools) -> list[str]:
     """Sentences on the corpus as a whole. `modelled` marks the traces whose timing is not real."""
     writers = [name for name in corpus.writers if name]
-    durations = corpus.t[corpus.offsets[1:] - 1] - corpus.t[corpus.offsets[:-1]]
+    durations, _ = extents(corpus)
     lines = [
         f"{counted(len(corpus), 'trace')}, {counted(len(corpus.t), 'point')}, "
         f"{counted(len(writers), 'writer') if writers else 'no writer named'}. "
@@ -35,8 +31,7 @@ def describe(corpus: Corpus, modelled: Bools) -> list[str]:
 
 
 def _protocol_notes(corpus: Corpus) -> list[str]:
-    # A key press gives a small letter, so a capital beside its small letter has no key of its own.
-    keyless = [label for label in corpus.letters if len(label) > 1 or label != label.lower()]
+    keyless = [label for label in corpus.letters if not has_key(label)]
     reasons = {
         "of several strokes (pen_lifts = true under [stimuli] admits them)": corpus.stroke_counts
         > 1,

@@ -19,6 +19,11 @@ SYNTHETIC = "synthetic"
 """The name of every writer that is not a person starts with this, so no file loses the label."""
 
 
+def has_key(label: str) -> bool:
+    """A key press gives one small letter, so a word or a capital cannot be answered."""
+    return len(label) == 1 and label == label.lower()
+
+
 def is_synthetic(writer: str) -> bool:
     return writer.lower().startswith(SYNTHETIC)
 

@@ -14,7 +14,7 @@ from penup.analysis.power.scenarios import Scenario, Theory, predicted, smallest
 from penup.analysis.verdict import FEWEST_PARTICIPANTS
 from penup.files.progress import track
 from penup.model.simulate import study_population
-from penup.protocols.protocol import COMPLETE
+from penup.protocols.protocol import COMPLETE, REVERSED
 from penup.protocols.schedule import condition_orders
 from penup.protocols.sessions import list_sessions
 from penup.protocols.stimulus_set import ensure_stimuli
@@ -153,7 +153,7 @@ def _pilot_accuracy(study: Study) -> tuple[tuple[float, float], str] | None:
     if not tables:
         return None
     trials = pd.concat(tables)
-    forward = trials[~trials["difficulty"].str.startswith("reversed")]
+    forward = trials[~trials["difficulty"].str.startswith(REVERSED)]
     primary = forward["difficulty"] == study.protocol.primary_difficulty
     whole = forward["difficulty"] == COMPLETE
     sides = forward["correct"][whole], forward["correct"][primary if primary.any() else ~whole]

@@ -57,9 +57,5 @@ def term(name: str) -> str:
     return name.replace(":", " × ")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def source_name(source: str) -> str:
     return {"human": "Participants", "simulated": "Simulated participants"}.get(source, "Model")

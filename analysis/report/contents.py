@@ -15,6 +15,7 @@ from penup.analysis.report.quality_section import quality_section
 from penup.analysis.report.section import Plot, Section
 from penup.analysis.report.tables import Row, Scopes
 from penup.analysis.statistics.cells import MEASURES, Measure, cell_means
+from penup.files.errors import counted
 
 
 def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) -> Report:
@@ -32,7 +33,7 @@ def build_report(dataset: Dataset, results: Row, comparison: Sequence[Section]) 
     ]
     counts = [
         f"{apa.source_name(source)}: {own['n_participants']}, with "
-        f"{apa.counted(own['n_trials'], 'trial')}."
+        f"{counted(own['n_trials'], 'trial')}."
         for source, own in results["by_source"].items()
     ]
     labels = [f"Predictions: {'; '.join(dataset.labels)}."] if dataset.labels else []

@@ -10,6 +10,7 @@ from penup.analysis.report.figures import MARKERS
 from penup.analysis.report.page import Report
 from penup.analysis.report.section import Plot, Section
 from penup.analysis.report.tables import Columns, worded_table
+from penup.files.errors import counted
 from penup.files.figures import COLOURS, new_figure
 
 
@@ -40,7 +41,7 @@ def pilot_report(name: str, table: pd.DataFrame, advice: list[str]) -> Report:
     )
     return Report(
         title=f"Pilots: {name}",
-        subtitle=f"{apa.counted(table['trials'].sum(), 'trial')}, with no exclusions.",
+        subtitle=f"{counted(table['trials'].sum(), 'trial')}, with no exclusions.",
         summary=Section("Floor and ceiling", advice),
         sections=[section],
         banner="PILOT DATA: for adjusting the protocol. They never enter the study's analysis.",

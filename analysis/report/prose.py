@@ -7,6 +7,7 @@ from penup.analysis.exclusions import PARTICIPANT_RULES
 from penup.analysis.report import apa
 from penup.analysis.report.tables import UNITS, Row
 from penup.analysis.statistics.lapse_penalty import USUAL_LAPSE
+from penup.files.errors import counted
 from penup.protocols.protocol import Protocol
 from penup.protocols.stimulus_set import CHOSEN_GAPS, MODELLED_TIMING
 
@@ -63,7 +64,7 @@ def _stimuli(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
     traces = dataset.recorded["trace"].nunique()
     kind = "synthetic" if "synthetic stimuli" in dataset.labels else "handwritten"
     yield (
-        f"In all, {apa.counted(people, who)} named {kind} letters from a set of "
+        f"In all, {counted(people, who)} named {kind} letters from a set of "
         f"{dataset.plan.letters}, in {traces} traces. "
         f"Each letter spanned {size}{stimuli.size_deg:g}° and was traced "
         f"{duration} by a white dot of {stimuli.dot_deg:g}° on black, which left no mark."
@@ -89,7 +90,7 @@ def _procedure(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
     tasks = _and(f"{_TASKS[task]} ({name})" for name, task in protocol.conditions.items())
     planned = max(session.record["planned_trials"] for session in dataset.sessions)
     yield (
-        f"They were read {tasks}, in {apa.counted(protocol.design.blocks_per_condition, 'block')} "
+        f"They were read {tasks}, in {counted(protocol.design.blocks_per_condition, 'block')} "
         f"of each condition, in an order counterbalanced across participants, for {planned} trials."
     )
     if not dataset.simulated:
@@ -101,15 +102,15 @@ def _procedure(dataset: Dataset, protocol: Protocol) -> Iterator[str]:
 
 def _exclusions(dataset: Dataset) -> Iterator[str]:
     if dataset.set_aside:
-        yield f"The experimenter set aside {apa.counted(len(dataset.set_aside), 'participant')}."
+        yield f"The experimenter set aside {counted(len(dataset.set_aside), 'participant')}."
     counts = (
         f"{e.description} ({len(e.participants) if e.rule in PARTICIPANT_RULES else e.trials})"
         for e in dataset.exclusions
     )
     kept = dataset.trials[dataset.trials["source"] != "model"]
     yield (
-        f"The protocol excluded {_and(counts)}. That left {apa.counted(len(kept), 'trial')} from "
-        f"{apa.counted(kept['participant'].nunique(), 'participant')}."
+        f"The protocol excluded {_and(counts)}. That left {counted(len(kept), 'trial')} from "
+        f"{counted(kept['participant'].nunique(), 'participant')}."
     )
 
 
