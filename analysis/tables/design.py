@@ -31,6 +31,7 @@ _OWN_FACTORS = {
 }
 _TAKEN = ("participant", "source", "difficulty", "condition", "correct", "rt", "trial", "role")
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,30}")
+_GROUP = re.compile(r"(groupe?|gruppe?|grupp?o|grupa|groep|grp)(_?(id|nr|no|name))?")
 _MOST_CELLS = 600  # ours: above the 24 by 24 that two factors may have
 
 
@@ -74,8 +75,9 @@ def with_plan(
         c for c in (*between, *covariates) if [*between, *covariates, *within].count(c) > 1
     ]:
         raise UserError(f"{twice[0]} is named twice among the groups, covariates and factors.")
-    if "between" not in changes and not saved and "group" not in (*covariates, *within):
-        between = _own_groups(trials, notes)
+    if "between" not in changes and not saved:
+        free = sorted(set(filter(_GROUP.fullmatch, trials.columns)) - {*covariates, *within})
+        between = next(((c,) for c in free if _sorts_people(trials, c, notes)), ())
     trials = trials.assign(
         **{column: _groups(name, trials, column) for column in between},
         **{column: _covariate(name, trials, column) for column in covariates},
@@ -216,26 +218,24 @@ def _covariate(name: Path, trials: pd.DataFrame, column: str) -> pd.Series:
     return values
 
 
-def _own_groups(trials: pd.DataFrame, notes: Notes) -> tuple[str, ...]:
-    """A column named group sorts the participants, since opposite effects would average out."""
-    if "group" not in trials:
-        return ()
+def _sorts_people(trials: pd.DataFrame, column: str, notes: Notes) -> bool:
+    """Whether a column of groups can be used unasked, since opposite effects would average out."""
     people = trials[trials["source"] != "model"]
-    own = _tidy(people["group"]).groupby(people["participant"])
+    own = _tidy(people[column]).groupby(people["participant"])
     sizes = own.first().value_counts()
     if len(sizes) < 2 and own.nunique().max() < 2:
-        return ()
+        return False
     if (own.nunique() == 1).all() and len(sizes) <= MOST_LEVELS and sizes.min() > 1:
-        return ("group",)
+        return True
     stretches = own.agg(lambda cells: (cells.dropna() != cells.dropna().shift()).sum())
     if len(shared := stretches.index[(stretches > 1) & (stretches == own.nunique())]):
         raise UserError(
             f"The participants {listed(shared)} stand in more than one group. If each group "
             "numbers its people afresh, give everyone an ID of their own. If they are the same "
-            "people, add --within group or --between none."
+            f"people, add --within {column} or --between none."
         )
     notes.cautions.append(
-        "The column group was not used, because it does not put every participant in one group of "
-        "two or more. To use it, add --between group or --within group."
+        f"The column {column} was not used, because it does not put every participant in one group "
+        f"of two or more. To use it, add --between {column} or --within {column}."
     )
-    return ()
+    return False

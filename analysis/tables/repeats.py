@@ -26,6 +26,9 @@ _TOO_MANY = 1.5
 _STRETCH = 8
 """Ours: so many trials in a row do not recur by chance with the same reaction times."""
 
+_ROUNDING_S = 0.0501
+"""Ours: the most that a time moves when it is rounded to a tenth of a second."""
+
 
 def refuse_rows(cells: pd.Series, bad: "pd.Series[bool]", problem: str) -> None:
     if bad.any():
@@ -130,20 +133,21 @@ def _repeated(keys: pd.DataFrame) -> "pd.Series[bool]":
 
 def without_pasted_rows(trials: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     """For a table with no trial numbers of its own to tell a repeat by."""
-    rows = pd.util.hash_pandas_object(trials.drop(columns="trial", errors="ignore"), index=False)
+    untimed = trials.drop(columns=["trial", "rt"], errors="ignore")
+    rows = pd.util.hash_pandas_object(untimed, index=False)
     marks, rt = rows.to_numpy(), trials.reindex(columns=["rt"])["rt"].to_numpy(float)
     people = (trials["source"] != "model").to_numpy()
     places = [np.asarray(own) for own in trials.groupby(_WHO).indices.values() if people[own[0]]]
     usual = np.median([len(own) for own in places] or 0)
     pasted = np.zeros(len(trials), bool)
-    if len(places) > 1 and _is_doubled(marks):
+    if len(places) > 1 and _is_doubled(marks, rt):
         pasted[len(marks) // 2 :] = True
     else:
         for own in places:
             pasted[own] = _pasted(marks[own], rt[own], len(own) / usual)
     if pasted.any():
         notes.cautions.append(
-            f"Left out: {counted(int(pasted.sum()), 'row')} that repeat earlier ones exactly, as "
+            f"Left out: {counted(int(pasted.sum()), 'row')} that repeat earlier ones, as "
             f"if pasted twice, of {listed(trials['participant'][pasted].unique())}. The first is "
             f"line {trials.index[pasted][0][1]}."
         )
@@ -156,17 +160,22 @@ def without_pasted_rows(trials: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     return trials[~pasted]
 
 
-def _is_doubled(marks: Hashes) -> bool:
-    return np.array_equal(marks[: len(marks) // 2], marks[len(marks) // 2 :])
+def _is_doubled(marks: Hashes, rt: Floats) -> bool:
+    """Whether the second half repeats the first. A spreadsheet may have rounded its times."""
+    half = len(marks) // 2
+    return np.array_equal(marks[:half], marks[half:]) and np.allclose(
+        rt[:half], rt[half:], rtol=0, atol=_ROUNDING_S, equal_nan=True
+    )
 
 
 def _pasted(marks: Hashes, rt: Floats, size: float) -> Bools:
-    """`size` is the number of this participant's rows, over the usual number."""
+    """`marks` stand for the rows less their times. `size` is their number, over the usual one."""
     pasted = np.zeros(len(marks), bool)
-    if size > _TOO_MANY and _is_doubled(marks):
+    if size > _TOO_MANY and _is_doubled(marks, rt):
         pasted[len(marks) // 2 :] = True
-    if len(np.unique(rt[~np.isnan(rt)])) < _STRETCH:
+    if pasted.any() or len(np.unique(rt[~np.isnan(rt)])) < _STRETCH:
         return pasted
+    marks = marks ^ pd.util.hash_array(rt)
     rows = pd.Series(marks).groupby(marks)
     sizes = rows.transform("size").to_numpy()
     if not (sizes % 2).any():  # pasted, and perhaps sorted since

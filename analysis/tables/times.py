@@ -15,6 +15,9 @@ _SLOWEST_S, _FASTEST_MS = 20.0, 50.0
 _NO_TIME_S = 100.0
 """Ours: among seconds, a value this large is no reaction time."""
 
+_FEWEST_AT_DEADLINE = 3
+"""Ours: two errors may share the longest time by chance."""
+
 _CODES = (99, 999, 9999, 99999, 999999)
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds"}
 
@@ -36,6 +39,7 @@ def in_seconds(trials: pd.DataFrame, unit: Unit | None, notes: Notes) -> pd.Data
     plausible = rt.where((rt > 0) & ~rt.isin(_CODES))
     ms = _in_milliseconds(trials, plausible.groupby(owners).transform("median"), unit, notes)
     coded = _codes(trials, ms)
+    coded |= _at_the_deadline(trials, rt.mask(ms, rt / 1000).mask(coded))
     if coded.any():
         values = listed(f"{value:g}" for value in sorted(rt[coded].unique()))
         notes.cautions.append(
@@ -84,6 +88,18 @@ def _codes(trials: pd.DataFrame, ms: "pd.Series[bool]") -> "pd.Series[bool]":
     if "response" in trials and (trials["response"] != "").any():  # E-Prime's is 0
         coded |= rt.isin([0, *_CODES]) & (trials["response"] == "") & (trials["correct"] == 0)
     return coded | rt.isin([-1, -9, *(-code for code in _CODES)])
+
+
+def _at_the_deadline(trials: pd.DataFrame, rt_s: "pd.Series[float]") -> "pd.Series[bool]":
+    """Some programs store the time allowed where nobody answered.
+
+    It is then the longest time of all, recurs exactly, and belongs to errors alone.
+    """
+    wrong, longest = trials["correct"] == 0, rt_s == rt_s.max()
+    silent = wrong & (trials["response"] == "") if "response" in trials else wrong
+    others = rt_s[wrong & ~longest].value_counts()
+    stands_out = len(others) > 0 and longest.sum() >= max(_FEWEST_AT_DEADLINE, others.median() + 1)
+    return longest & bool(stands_out and silent[longest].all())
 
 
 def _check_strays(

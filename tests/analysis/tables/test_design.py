@@ -70,6 +70,13 @@ def test_a_group_column_is_used_or_named(clean, read):
     assert "group was not used" in cautions(mixed)[0]
 
 
+@pytest.mark.parametrize("title", ["Gruppe", "GROUPE", "grupo", "groep", "group_id"])
+def test_groups_are_found_under_their_usual_titles(clean, read, title):
+    table = clean.assign(**{title: clean["participant"] < "03"})
+    assert read(table).plan.between == (title.lower(),)
+    assert read(table, {"between": (title,)}).plan.between == (title.lower(),)
+
+
 def test_groups_and_covariates_hold_for_all_of_a_participants_rows(clean, read):
     number = clean["participant"].astype(int)
     table = clean.assign(

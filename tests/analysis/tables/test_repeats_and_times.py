@@ -109,6 +109,7 @@ def test_unclear_times_are_refused(clean, read, times, message):
         lambda out, t: {"timeout": out},
         lambda out, t: {"response": np.where(out, "None", "x")},
         lambda out, t: {"rt": t["rt"].mask(out, 999)},
+        lambda out, t: {"rt": t["rt"].mask(out, 2.5)},
     ],
 )
 def test_runs_of_timeouts_are_no_errors(clean, read, marks):
@@ -122,6 +123,34 @@ def test_runs_of_timeouts_are_no_errors(clean, read, marks):
     assert len(read(dataset.included).trials) == 280
 
 
-def test_a_rounded_copy_is_pointed_out(clean, read):
-    table = pd.concat([clean, clean[clean["participant"] == "02"].round(1)]).drop(columns="trial")
-    assert "02 had far more trials than the usual 24" in " ".join(read(table).irregularities)
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_the_time_allowed_is_no_reaction_time(clean, read, same, scale):
+    out = (clean["correct"] == 0) & (clean.index % 4 == 0)
+    table = clean.assign(rt=(scale * clean["rt"].mask(out, 3)).round(3))
+    assert f"of {3 * scale} was taken" in same(read(table), clean.assign(rt=clean["rt"].mask(out)))
+
+
+def test_a_longest_time_at_which_someone_answered_is_a_time(clean, read, same):
+    errors, hits = (clean.index[clean["correct"] == score] for score in (0, 1))
+    for rows, more in [
+        (errors[:2], {}),
+        ([*errors[:4], hits[0]], {}),
+        (errors[:4], {"response": "x"}),
+    ]:
+        table = clean.assign(rt=clean["rt"].mask(clean.index.isin(rows), 3), **more)
+        same(read(table), table)
+
+
+@pytest.mark.parametrize("digits", [1, 2])
+@pytest.mark.parametrize("copied", ["02", "0."])
+def test_a_rounded_copy_counts_once(clean, read, same, copied, digits):
+    copy = clean[clean["participant"].str.fullmatch(copied)].round(digits)
+    table = pd.concat([clean, copy]).drop(columns="trial")
+    assert f"{len(copy)} rows that repeat" in same(read(table))
+
+
+def test_the_same_answers_at_other_times_are_no_copy(clean, read):
+    again = clean[clean["participant"] == "02"].assign(rt=lambda t: t["rt"].to_numpy()[::-1])
+    dataset = read(pd.concat([clean, again]).drop(columns="trial"))
+    assert len(dataset.trials) == 168
+    assert "02 had far more trials than the usual 24" in " ".join(dataset.irregularities)
