@@ -5,17 +5,14 @@ This file holds the rule. docs/verdict.md explains it, and analysis/evidence/ ha
 
 from functools import cached_property
 
-import pandas as pd
 from scipy import special
 
 from penup.analysis.evidence.contrast_trials import FEWEST_PARTICIPANTS as FEWEST_PARTICIPANTS
-from penup.analysis.evidence.contrast_trials import ContrastTrials
 from penup.analysis.evidence.design import LAPSE_TERMS, Design
 from penup.analysis.evidence.item_gains import GainModel, gain_model
 from penup.analysis.evidence.moderators import moderation
 from penup.analysis.evidence.reaction_times import TimeVerdict
-from penup.analysis.evidence.results import Outcome
-from penup.analysis.plan import Plan
+from penup.analysis.evidence.rule import Rule
 from penup.analysis.statistics.fitting import Fit, fit, fit_with_lapses, release, restrict
 from penup.analysis.statistics.laplace import Model
 from penup.analysis.statistics.likelihood_ratio import RatioTest
@@ -25,7 +22,7 @@ LEAST_READ = 0.75
 letters is read in the baseline, a large loss of motor simulation can pass for none."""
 
 
-class Verdict:
+class Verdict(Rule):
     """The test of a trial table's primary contrast. Each model is fitted when first needed.
 
     `trials` may hold catch trials beside the test trials. `gains`, or a column `simulation_gain`,
@@ -33,17 +30,9 @@ class Verdict:
     outcome does not. The estimates exist unless there is an `obstacle`.
     """
 
-    def __init__(
-        self,
-        trials: pd.DataFrame,
-        plan: Plan | None = None,
-        gains: "pd.Series[float] | None" = None,
-    ) -> None:
-        self.data = ContrastTrials(trials, plan, gains)
-        self.plan = self.data.plan
-        self.alpha = self.plan.settings.alpha
-        self.smallest = self.plan.settings.smallest_effect_log_odds
-        self.tails = 1 if self.plan.settings.sides == "one" else 2
+    @property
+    def smallest(self) -> float:
+        return self.plan.settings.smallest_effect_log_odds
 
     @cached_property
     def _timed(self) -> TimeVerdict | None:
@@ -51,10 +40,6 @@ class Verdict:
         if self.plan.settings.measure == "rt":
             return TimeVerdict(self.data.people, self.plan)
         return None
-
-    @cached_property
-    def outcome(self) -> Outcome:
-        return "supported" if self.supported else "against" if self.against else "inconclusive"
 
     @cached_property
     def supported(self) -> bool:

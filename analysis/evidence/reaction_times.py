@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from penup.analysis.evidence.contrast_trials import FEWEST_PARTICIPANTS, ContrastTrials
+from penup.analysis.evidence.contrast_trials import FEWEST_PARTICIPANTS
 from penup.analysis.evidence.item_gains import GAIN
-from penup.analysis.evidence.results import Outcome
-from penup.analysis.plan import Plan
+from penup.analysis.evidence.rule import Rule
 from penup.analysis.results.primary import TradeOff, trade_off
 from penup.analysis.statistics.contrasts import TTest
 from penup.analysis.statistics.linear_models import (
@@ -27,26 +26,17 @@ from penup.analysis.statistics.linear_models import (
 _SIDES = ("False", "True")
 
 
-class TimeVerdict:
+class TimeVerdict(Rule):
     """The test of the primary contrast on correct answers' times, with `Verdict`'s arguments."""
 
-    def __init__(
-        self,
-        trials: pd.DataFrame,
-        plan: Plan | None = None,
-        gains: "pd.Series[float] | None" = None,
-    ) -> None:
-        self.data = ContrastTrials(trials, plan, gains)
-        self.plan = self.data.plan
-        self.alpha = self.plan.settings.alpha
-        self.smallest = float(np.log1p(self.plan.settings.smallest_effect_rt_percent / 100))
-        self.tails = 1 if self.plan.settings.sides == "one" else 2
-        people = self.data.people
-        self.trials = self.plan.primary(people[~people["participant"].isin(self.data.unsorted)])
+    @property
+    def smallest(self) -> float:
+        return float(np.log1p(self.plan.settings.smallest_effect_rt_percent / 100))
 
     @cached_property
-    def outcome(self) -> Outcome:
-        return "supported" if self.supported else "against" if self.against else "inconclusive"
+    def trials(self) -> pd.DataFrame:
+        people = self.data.people
+        return self.plan.primary(people[~people["participant"].isin(self.data.unsorted)])
 
     @property
     def supported(self) -> bool:
