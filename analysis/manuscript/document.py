@@ -5,14 +5,12 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 
-import jinja2
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from penup.analysis.manuscript.references import cited_in
-from penup.analysis.report.page import grid_of, typeset
+from penup.analysis.report.page import filled, typeset
 from penup.analysis.report.section import Table
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
@@ -65,15 +63,10 @@ def marked_up(text: str) -> Markup:
 
 def page_of(document: Document) -> str:
     """One HTML file that needs nothing else."""
-    source = (
-        files("penup.analysis.manuscript").joinpath("document.html").read_text(encoding="utf-8")
-    )
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    return environment.from_string(source).render(
+    return filled(
+        "manuscript/document.html",
         document=document,
-        grid_of=grid_of,
         typeset=marked_up,
+        typeset_cell=marked_up,
         encoded=lambda png: base64.b64encode(png).decode(),
     )

@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import groupby
 from operator import itemgetter
 
@@ -57,17 +56,23 @@ class Grid:
 
 def render(report: Report, svgs: Mapping[str, bytes]) -> str:
     """The page, given each figure's SVG by name."""
-    source = files("penup.analysis.report").joinpath("page.html").read_text(encoding="utf-8")
+    images = {name: base64.b64encode(svg).decode() for name, svg in svgs.items()}
+    # A cell may be a letter, such as n or p, which is no symbol.
+    return filled(
+        "report/page.html", report=report, images=images, typeset=typeset, typeset_cell=str
+    )
+
+
+def filled(template: str, **values: object) -> str:
+    """A template of the analysis folder, with all that is put into it escaped."""
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader("penup.analysis", ""),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
-    return environment.from_string(source).render(
-        report=report,
-        images={name: base64.b64encode(svg).decode() for name, svg in svgs.items()},
-        grid_of=grid_of,
-        typeset=typeset,
-        version=__version__,
-    )
+    return environment.get_template(template).render(values, grid_of=grid_of, version=__version__)
 
 
 def grid_of(table: Table) -> Grid:
