@@ -165,7 +165,8 @@ def exclusion_sentences(dataset: Dataset, account: Account | None) -> Iterator[s
     if account and account.set_aside:
         yield f"The experimenter set aside {counted(account.set_aside, 'participant')}."
     present = dataset.recorded["participant"].nunique()
-    if account and (absent := account.began - account.set_aside - present):
+    absent = account.began - account.set_aside - present if account else 0
+    if absent:
         yield f"There are no trials here of {counted(absent, 'participant')} who stopped early."
     counts = [
         f"{level_name(rule.description)} ("
@@ -182,7 +183,8 @@ def exclusion_sentences(dataset: Dataset, account: Account | None) -> Iterator[s
         for rule in dataset.exclusions
         if rule.measured
     ]
-    yield f"We excluded {series(counts)}." if counts else "No trial was excluded."
+    we = "Among the others, we" if absent else "We"
+    yield f"{we} excluded {series(counts)}." if counts else "No trial was excluded."
     unmeasured = [rule.description for rule in dataset.exclusions if not rule.measured]
     if unmeasured and not dataset.simulated:
         yield f"For lack of a measure, we could not exclude these: {'; '.join(unmeasured)}."

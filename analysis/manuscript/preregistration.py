@@ -167,12 +167,21 @@ def _design_table(proposal: Proposal) -> Table:
             if plan.has_attention_control
             else "The baseline is no attention control, so another task might do the same."
         ),
-        "If “against”": "The predicted effect is absent, or smaller than matters.",
+        "If “against”": "The predicted effect is absent, or smaller than matters. "
+        + _chance_against(proposal.endings),
         "If “inconclusive”": "The data neither show the effect nor rule it out.",
         "What could be shown wrong": "That reading these letters relies on motor simulation, which "
         "this task of the writing hand suppresses.",
     }
     return Table("design", "The design table", pd.DataFrame(rows.items(), columns=["Item", "Plan"]))
+
+
+def _chance_against(endings: pd.DataFrame) -> str:
+    chance = endings["against"][endings["suppression"] == 0].item()
+    words = f"If there is no effect, the chance of this verdict is {chance:.0%} (Table 4)."
+    if chance >= 0.5:
+        return words
+    return f"{words} So this study is more likely to leave a false theory open than to rule it out."
 
 
 def _procedure(proposal: Proposal) -> Iterator[str]:

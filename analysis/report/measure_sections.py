@@ -1,6 +1,9 @@
 """The report's sections on accuracy and on reaction time: figure, ANOVA, means and contrasts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
 
 from penup.analysis.dataset import Dataset
 from penup.analysis.plan import Plan
@@ -153,17 +156,24 @@ def _cells_table(results: Results, measure: Measure) -> list[Table]:
         {"source": source, **level_keys(cell["levels"]), **cell, "levels": None}
         for source, cell in cells
     ]
-    scale, unit, name = apa.UNITS[measure]
+    _, unit, name = apa.UNITS[measure]
     factors = list(cells[0][1]["levels"]) if cells else []
     columns: Columns = {
         **source_column(rows),
         **level_columns(factors),
         **estimate_columns(measure),
-        "Within-participant 95% CI": lambda row: apa.interval(
-            {"ci95_low": row["within_low"], "ci95_high": row["within_high"]}, scale, 1
-        ),
+        "95% CI": partial(_possible_interval, "ci95", measure),
+        "Within-participant 95% CI": partial(_possible_interval, "within", measure),
     }
-    return worded_table(f"cells_{measure}", f"Means of {name} ({unit})", rows, columns)
+    note = "Intervals are cut off at 0 and 100%." if measure == "accuracy" else ""
+    return worded_table(f"cells_{measure}", f"Means of {name} ({unit})", rows, columns, note)
+
+
+def _possible_interval(kind: str, measure: Measure, row: Row) -> str:
+    """Near the ceiling, a mean's t interval passes values that no mean can take."""
+    ends = np.array([row[f"{kind}_low"], row[f"{kind}_high"]], float)
+    low, high = ends.clip(0, 1 if measure == "accuracy" else np.inf)
+    return apa.interval({"ci95_low": low, "ci95_high": high}, apa.UNITS[measure][0], 1)
 
 
 def _contrast_tables(results: Results, measure: Measure) -> Iterator[Table]:

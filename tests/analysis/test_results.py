@@ -5,6 +5,7 @@ from logistic_studies import Truth, simulate
 
 from penup.analysis.dataset import table_dataset
 from penup.analysis.plan import table_plan
+from penup.analysis.report.measure_sections import measure_sections
 from penup.analysis.results.assemble import all_results
 from penup.analysis.results.breakdowns import by_exposure, by_order
 
@@ -61,6 +62,20 @@ def test_simple_effect_is_the_difference_of_cell_means(results_of):
     means = trials.groupby(["difficulty", "condition"])["correct"].mean()
     effect = results_of(trials)["simple_effects"]["accuracy"]["truncated"]["all"]
     assert effect["mean"] == pytest.approx(means["truncated"].diff()["motor"])
+
+
+def test_a_shown_interval_stays_within_what_is_possible(tmp_path):
+    trials = table()
+    trials["correct"] = (trials["participant"] != trials["participant"][0]) | (
+        trials.index % 2 == 0
+    )
+    trials.to_csv(tmp_path / "trials.csv", index=False)
+    dataset = table_dataset(tmp_path / "trials.csv")
+    sections = measure_sections(dataset, all_results(dataset), "accuracy")
+    (cells,) = (t for section in sections for t in section.tables if t.name == "cells_accuracy")
+    assert (cells.data["ci95_high"] > 1).any()
+    ends = cells.shown["95% CI"].str.extract(r"\[(.*), (.*)\]").astype(float)
+    assert list(ends[1]) == pytest.approx(100 * cells.data["ci95_high"].clip(upper=1), abs=0.05)
 
 
 def test_one_order_gives_the_usual_interval(results_of):

@@ -15,6 +15,7 @@ from stored_studies import edit_json, format_1_study
 from penup.analysis.bids import export_bids
 from penup.analysis.dataset import study_dataset, with_gains, with_twins
 from penup.analysis.freezing import freeze_study
+from penup.analysis.manuscript.conduct import exclusion_sentences
 from penup.analysis.results.assemble import all_results
 from penup.analysis.sharing.deposit import DepositRecord, checksums
 from penup.analysis.sharing.origins import corpus_origin
@@ -132,7 +133,10 @@ def test_whoever_stopped_is_shared_only_by_choice(small_study, run_three, penup,
     for text in (done.out, (tmp_path / "a" / "README").read_text(encoding="utf-8")):
         assert "may have withdrawn: 2 participants" in text
         assert "own analysis counts 1 of them" in text
-    assert "lacks 1 participant" in " ".join(deposit_dataset(tmp_path / "a").irregularities)
+    shared = deposit_dataset(tmp_path / "a")
+    assert "lacks 1 participant" in " ".join(shared.irregularities)
+    told = " ".join(exclusion_sentences(shared, shared.contents.account))
+    assert "2 participants who stopped early. Among the others, we excluded" in told
 
     first = key_of(study)
     shutil.rmtree(study.report_folder, ignore_errors=True)

@@ -21,6 +21,7 @@ from penup.analysis.manuscript.document import Document, Part, page_of
 from penup.analysis.manuscript.findings import findings
 from penup.analysis.manuscript.methods import methods
 from penup.analysis.manuscript.observers import twin_paragraph
+from penup.analysis.manuscript.preregistration import _chance_against
 from penup.analysis.manuscript.stimuli import stimuli_paragraphs
 from penup.analysis.manuscript.word import write_word
 from penup.analysis.manuscript.words import PAST
@@ -240,6 +241,13 @@ def test_preregistering_plans_freezes_and_spares_edits(small_study, penup, monke
     assert "not the frozen one" in run("--participants", 12).err
     word.write_bytes(edited := word.read_bytes() + b" ")
     assert (run().status, word.read_bytes()) == (2, edited)
+
+
+@pytest.mark.parametrize(("chance", "open_ended"), [(0.03, True), (0.8, False)])
+def test_a_preregistration_says_when_against_is_out_of_reach(chance, open_ended):
+    words = _chance_against(pd.DataFrame({"suppression": [0, 0.5], "against": [chance, 0]}))
+    assert f"is {chance:.0%}" in words
+    assert ("leave a false theory open" in words) == open_ended
 
 
 def test_a_study_with_data_cannot_be_preregistered(small_study, penup):
