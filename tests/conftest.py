@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import tomlkit
 from hypothesis import settings
+from windows_rules import breaches
 
 from penup.cli.main import main
 from penup.protocols.new_study import create_study
@@ -35,6 +36,13 @@ def shared():
 def _own_config(tmp_path_factory, monkeypatch):
     """No test reads or changes the settings of the user who runs it."""
     monkeypatch.setenv("PENUP_CONFIG_DIR", str(tmp_path_factory.mktemp("config", numbered=True)))
+
+
+@pytest.fixture(autouse=True)
+def _would_work_on_windows(tmp_path):
+    with breaches(tmp_path) as found:
+        yield
+    assert not found
 
 
 @dataclass

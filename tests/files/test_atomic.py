@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 from tenacity import stop_after_attempt
+from windows_rules import breaches
 
 from penup.files import atomic
 
@@ -41,7 +42,7 @@ def test_a_file_that_stays_open_keeps_its_content(tmp_path, monkeypatch):
 
 def test_a_real_reader_only_delays_a_write(tmp_path):
     atomic.write_text(path := tmp_path / "file", "old")
-    with path.open("rb") as reader:
+    with breaches(tmp_path), path.open("rb") as reader:  # here the rule is broken on purpose
         (closing := threading.Timer(0.1, reader.close)).start()
         atomic.write_text(path, "new")
         closing.join()
