@@ -22,6 +22,7 @@ from penup.cli import (
     strokes,
     study,
 )
+from penup.cli.output import warning_once
 from penup.files.errors import UserError
 from penup.files.progress import show_progress
 
@@ -69,7 +70,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe's code page lacks − and η
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        with show_progress():
+        with show_progress(), warning_once():
             app(arguments, prog_name="penup")
     except UserError as error:
         _fail(str(error))

@@ -1,6 +1,9 @@
 """What commands share: their common options and their way of printing."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +24,22 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     typer.echo(f"warning: {text}", err=True)
+
+
+@contextmanager
+def warning_once() -> Iterator[None]:
+    """A command may read a file more than once, and should warn of it only the first time."""
+    logger, told = logging.getLogger("penup"), Counter[str]()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        told[record.getMessage()] += 1
+        return told[record.getMessage()] == 1
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
 
 
 def next_step(text: str) -> None:

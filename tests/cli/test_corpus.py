@@ -91,3 +91,14 @@ def test_speed_is_in_letter_sizes_a_second():
 def test_one_trace_a_letter_says_nothing_of_what_size_gives_away(tmp_path):
     write_corpus(tmp_path / "a.csv", alphabet())
     assert inspect_corpus(tmp_path / "a.csv").warnings == []
+
+
+def test_a_file_that_is_read_twice_is_warned_of_once(penup, tmp_path, caplog):
+    write_corpus(corpus := tmp_path / "c.csv", replace(alphabet(), y=-alphabet().y))
+    for _ in range(2):
+        caplog.clear()
+        assert (
+            penup("model", "read", corpus, "--train", corpus, "--out", tmp_path / "a.csv").status
+            == 0
+        )
+        assert caplog.text.count("look upside down") == 1
