@@ -17,7 +17,7 @@ from penup.files.arrays import Floats
 from penup.files.cells import MISSING, from_text, to_numbers
 from penup.files.columns import Words
 from penup.files.errors import UserError
-from penup.files.text import check_size
+from penup.files.text import check_size, read_up_to
 
 _BLOCK_CHARACTERS = 16 * 2**20
 _LARGE_CHARACTERS = 2**20  # below this, threads and freeing memory cost more than they give
@@ -66,7 +66,7 @@ def _blocks(layout: Layout, stream: TextIO, appended: bool) -> Iterator[tuple[in
     """Runs of whole lines, each with the number of lines before it. There is at least one."""
     lines = size = 0
     while True:
-        text = stream.read(_BLOCK_CHARACTERS)
+        text = read_up_to(stream.read, _BLOCK_CHARACTERS)
         full = len(text) == _BLOCK_CHARACTERS
         text += stream.readline(_BLOCK_CHARACTERS)
         size += len(text)

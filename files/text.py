@@ -5,10 +5,10 @@ import io
 import math
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import AnyStr, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 4 * 2**30
 """Three times a corpus of 200,000 traces. It holds for unpacked text too."""
 
 _SAMPLE_BYTES = 16 * 2**20
+_PIECE = 2**17
 _CUT_CHARACTER = re.compile(rb"[\xc2-\xf4][\x80-\xbf]{0,2}\0*\Z")
 _UNICODE = ["utf_8", "utf_32", "utf_16"]
 _WESTERN = "cp1252"
@@ -41,6 +42,14 @@ def check_size(path: Path, size: int, max_bytes: int = MAX_FILE_BYTES) -> None:
     """Refuse content past the limit."""
     if size > max_bytes:
         raise UserError(f"{path} is larger than the limit of {max_bytes // 2**20:,} MB. Split it.")
+
+
+def read_up_to(read: Callable[[int], AnyStr], most: int) -> AnyStr:
+    """As a stream's `read(most)`, which sets all that memory aside however short the file is."""
+    pieces = [read(min(_PIECE, most))]
+    while len(pieces[-1]) == _PIECE:
+        pieces.append(read(min(_PIECE, most - _PIECE * len(pieces))))
+    return pieces[0][:0].join(pieces)
 
 
 def _encoding(sample: bytes, language: str) -> str:
@@ -74,7 +83,7 @@ def open_text(
     check_file(path, max_bytes)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            sample = stream.read(_SAMPLE_BYTES)
+            sample = read_up_to(stream.read, _SAMPLE_BYTES)
             if appended or len(sample) == _SAMPLE_BYTES:
                 sample = _CUT_CHARACTER.sub(b"", sample)
             stream.seek(0)
@@ -94,6 +103,6 @@ def open_text(
 def read_text(path: Path, max_bytes: int = 256 * 2**20, *, language: str = "") -> str:
     """The whole text of a file."""
     with open_text(path, max_bytes, language=language) as stream:
-        text = stream.read(max_bytes + 1)
+        text = read_up_to(stream.read, max_bytes + 1)
     check_size(path, len(text), max_bytes)
     return text

@@ -1,11 +1,14 @@
 import gzip
+import io
+import tracemalloc
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from penup.files.errors import UserError
-from penup.files.text import read_text
+from penup.files.tables import read_table
+from penup.files.text import read_text, read_up_to
 
 
 @pytest.mark.parametrize("word", ["é", "à", "œ", "Élève créée", "ä", "Größe", "абв", "Wałęsa"])
@@ -79,3 +82,23 @@ def test_unreadable_paths_name_their_cause(tmp_path):
             read_text(tmp_path / name)
     with pytest.raises(UserError, match="larger than the limit"):
         read_text(tmp_path / "packed.gz", max_bytes=1000)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
+@pytest.mark.parametrize("read", [read_text, lambda path: read_table(path, ["a"])])
+def test_a_small_file_takes_little_memory(tmp_path, name, read):
+    (path := tmp_path / name).write_bytes((gzip.compress if "gz" in name else bytes)(b"a,b\n1,2\n"))
+    read(path)
+    tracemalloc.start()
+    try:
+        read(path)
+        assert tracemalloc.get_traced_memory()[1] < 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("most", [5, 2**17, 2**17 + 1, 2**18, 2**18 + 3, 2**20])
+@pytest.mark.parametrize("size", [0, 2**17, 2**18, 2**18 + 7])
+def test_reading_in_pieces_gives_what_one_read_does(size, most):
+    stream = io.StringIO(text := ("abc" * size)[:size])
+    assert (read_up_to(stream.read, most), stream.read()) == (text[:most], text[most:])
