@@ -3,9 +3,9 @@
     .venv/bin/python .ci/wine.py [--folder DIR] [--only session|tests] [pytest options]
 
 It installs Windows Python and, through start.py, the Windows wheels, in a folder with spaces and
-accents. Then it sits a whole session with injected keys, a kill and a resume, and runs the tests.
-It needs `python start.py test` to have run once, micromamba, and Debian's wine, wine64, binutils
-and fonts-dejavu-core. The first run downloads about 1 GB.
+accents. Then it sits a whole session with injected keys, a kill and a resume, publishes it, and
+runs the tests. It needs `python start.py test` to have run once, micromamba, and Debian's wine,
+wine64, binutils and fonts-dejavu-core. The first run downloads about 1 GB.
 """
 
 import argparse
@@ -47,6 +47,7 @@ COLOUR_PROFILES = (
     "OpenColorProfileW",
     "WcsCreateIccProfile",
 )
+VALIDATOR = "bids-validator-deno"  # Wine 8 cannot reserve memory as its JavaScript engine asks
 FONTS = ("Arial", "Segoe UI", "Tahoma")
 
 # Wine does not pass a pyglet window's picture on to the virtual display, so it is read in place.
@@ -84,7 +85,9 @@ class Windows(Lab):
             "LANG": "C.UTF-8",
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=;ucrtbase,mscms=n,b",
+            # With no debugger, a program that crashes ends, and does not wait for a click.
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;"
+            "ucrtbase,mscms=n,b",
             "WINEPATH": f"Z:{self.python};Z:{self.python}/Library/bin".replace("/", "\\"),
         }
 
@@ -232,6 +235,15 @@ def sit_a_session(windows):
     print(f"{len(trials)} trials in two sittings, with every typed answer stored once.")
 
 
+def publish(windows):
+    """Linux's validator checks what the Windows build exports."""
+    succeeded(windows.run("analyze", STUDY))
+    succeeded(windows.run("export", STUDY, "--bids", "données"))
+    validator = Path(sys.executable).with_name(VALIDATOR)
+    subprocess.run([validator, windows.clone / "données"], check=True, stdout=subprocess.DEVNULL)
+    print("The session is analysed, and exported as valid BIDS.")
+
+
 def open_the_shortcut(windows):
     """From the icon to the first screen, and from there to a try-out on the full screen."""
     windows.call(windows.installed, "-c", SHORTCUT, STUDY)
@@ -262,8 +274,11 @@ def main():
                 windows.call(*start, "--version")
                 windows.call(windows.installed, "-c", DRAWN)
                 sit_a_session(windows)
+                publish(windows)
                 open_the_shortcut(windows)
             if options.only != "session":
+                windows.call(*start, "test", "--version")
+                windows.installed.with_name(f"{VALIDATOR}.exe").unlink(missing_ok=True)
                 windows.call(*start, "test", *for_pytest)
         finally:
             windows.kill()
