@@ -1,10 +1,8 @@
 """The grip sensor and the triggers, on pseudo-terminals, and the metronome."""
 
-import os
-import select
 import sys
 import threading
-from contextlib import suppress
+from importlib import import_module
 
 import pandas as pd
 import pytest
@@ -19,51 +17,16 @@ from penup.files.errors import UserError
 from penup.protocols.protocol import Protocol
 
 pytest.importorskip("serial", reason="pyserial (the lab extra) is not installed")
-pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
-tty = pytest.importorskip("tty")
-termios = pytest.importorskip("termios")
+termios = pytest.importorskip("termios", reason="this system has no pseudo-terminals")
+Terminal = import_module("serial_line").Terminal
 
 RELAXED, SQUEEZING = 100, 900
 SENDING_SCREENS = ("watch", "grip measuring", "grip reading")
 
 
-class Terminal:
-    """The device's end of a serial line."""
-
-    def __init__(self):
-        self.end, self._other = pty.openpty()
-        tty.setraw(self._other)
-        os.set_blocking(self.end, False)
-        self.port, self.force, self.plugged = os.ttyname(self._other), RELAXED, True
-
-    def send(self):
-        if self.plugged:
-            with suppress(BlockingIOError):
-                os.write(self.end, b"%d\r\n" % self.force)
-
-    def wait_for_delivery(self):
-        if self.plugged:
-            select.select([self._other], [], [], 1)
-
-    def received(self):
-        """All that was sent until now. A mark follows it down the line, however slow that is."""
-        mark, found = b"<end>", b""
-        os.write(self._other, mark)
-        while not found.endswith(mark):
-            assert select.select([self.end], [], [], 60)[0]
-            found += os.read(self.end, 9999)
-        return found.removesuffix(mark)
-
-    def unplug(self):
-        if self.plugged:
-            self.plugged = False
-            os.close(self.end)
-            os.close(self._other)
-
-
 @pytest.fixture
 def terminal():
-    device = Terminal()
+    device = Terminal(RELAXED)
     yield device
     device.unplug()
 
