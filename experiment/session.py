@@ -1,5 +1,6 @@
 """Running a participant's session: all that can refuse it, then the window."""
 
+import logging
 import math
 import platform
 import shutil
@@ -12,7 +13,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from penup.experiment.lab.backup import back_up
+from penup.experiment.lab.backup import Backup, back_up
 from penup.experiment.lab.devices import Devices, devices_for, opened
 from penup.experiment.lab.machine import read_machine
 from penup.experiment.screen.availability import require_window
@@ -31,7 +32,7 @@ from penup.experiment.store.storage import (
     open_storage,
     require_same_design,
 )
-from penup.files.errors import UserError, listed
+from penup.files.errors import UserError, counted, listed
 from penup.files.records import value_checksum
 from penup.files.version import commit
 from penup.protocols.design.length import expected_minutes
@@ -113,10 +114,12 @@ def run_session(
             return replace(outcome, warnings=(_ALREADY_COMPLETE,))
         try:
             outcome = _open_and_conduct(booking, seed, windowed=windowed)
-        finally:  # after a crash too, with the window closed
-            backup = back_up(study) if find_folder(study, pool, participant) else None
-    if backup is None:
-        return outcome
+        except BaseException:
+            if find_folder(study, pool, participant):
+                for warning in back_up(study).warnings:
+                    logging.getLogger("penup").warning("warning: %s", warning)
+            raise
+        backup = back_up(study) if outcome.folder else Backup()
     return replace(outcome, backup=backup.folder, warnings=(*outcome.warnings, *backup.warnings))
 
 
@@ -183,6 +186,11 @@ def _book(
     if pool == "data" and participant in read_exclusions(study):
         raise UserError(
             f"{participant} is excluded. To go on, first run penup exclude with --undo."
+        )
+    if lost := stored.lost_trials:
+        raise UserError(
+            f"{stored.trials_file} lacks {counted(lost, 'trial')} that the session had stored, and "
+            "no trial is run twice. Restore it from a backup, or use penup exclude."
         )
     if stored.sitting.end != "complete" or stored.log("trials").torn_tail():
         require_same_design(stored, study, stimuli)

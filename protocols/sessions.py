@@ -48,6 +48,13 @@ class Session:
     def _trials(self) -> pd.DataFrame:
         return self.read_rows(self.trials_file)
 
+    @property
+    def lost_trials(self) -> int:
+        """How many were stored and are no longer on file. It counts lines, which is quick."""
+        content = self.trials_file.read_bytes() if self.trials_file.is_file() else b""
+        rows = sum(bool(line.strip(b",; ")) for line in content.splitlines()[1:])
+        return max(0, self.record.trials_stored - rows)
+
     def read_rows(self, path: Path) -> pd.DataFrame:
         """A file of trial rows as it stands now, with the columns that its format lacked."""
         trials = read_trials(path, appended=True)

@@ -111,6 +111,8 @@ def irregularities(
                 found[f"Ran with {setting} = {own}, where most had {others}"].append(name)
         if any(sitting.checksums.texts != texts for sitting in record.sittings):
             found["Read other texts than most participants"].append(name)
+        if session.lost_trials:
+            found["Had fewer trials on file than were stored, which a backup may mend"].append(name)
         if session.participant != record.participant:
             found["Ran under another ID, and were renamed"].append(name)
     slots = _sharing(sessions, lambda s: (s.record.slot, stratum(usual, s.record.facts)))

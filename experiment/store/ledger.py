@@ -109,16 +109,24 @@ class Ledger:
         for attempt in range(1, _SAVE_ATTEMPTS + 1):
             try:
                 return write()
-            except OSError as error:
-                reason = error.strerror or str(error)
+            except (OSError, UserError) as error:
+                reason = getattr(error, "strerror", None) or str(error).rstrip(".")
+            gone = not self._storage.folder.is_dir()
             if attempt < _SAVE_ATTEMPTS:
-                body, keys = texts("trouble.disk", reason=reason), texts("trouble.disk_keys")
+                body = texts("trouble.gone" if gone else "trouble.disk", reason=reason)
+                page = Page(
+                    f"disk {attempt}", texts("trouble.title"), body, texts("trouble.disk_keys")
+                )
                 with self._dialogue.pointer_free():
-                    self._dialogue.tell(Page(f"disk {attempt}", texts("trouble.title"), body, keys))
+                    self._dialogue.tell(page)
+        fault = (
+            "is no longer there. Put the study's folder back, or connect its drive again"
+            if gone
+            else f"cannot be written to: {reason}. Make room on the disk, or close the program "
+            "that has the file open"
+        )
         raise UserError(
-            f"{self._storage.folder} cannot be written to: {reason}. Earlier trials are safe. "
-            "Make room on the disk, or close the program that has the file open, then go on "
-            "with --resume."
+            f"{self._storage.folder} {fault}, then go on with --resume. Earlier trials are safe."
         )
 
 

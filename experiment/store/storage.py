@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -99,6 +100,7 @@ class Storage(Session):
         return self.record.sittings[-1]
 
     def save_record(self) -> None:
+        self.folder.stat()  # writing would make a folder that has been moved away anew
         self.record.write(self.folder / RECORD)
 
     def begin_sitting(self, setting: Setting) -> None:
@@ -110,6 +112,8 @@ class Storage(Session):
 
     def end_sitting(self, end: str) -> None:
         self.sitting.ended, self.sitting.end = _now(), end
+        with suppress(UserError):  # a damaged table is refused when it is next read
+            self.sitting.trials_done = len(self.finished("trials"))
         self.save_record()
 
 

@@ -21,7 +21,7 @@ def checked_id(typed: str) -> str:
     if not ID.fullmatch(participant):
         raise UserError(
             f"'{typed[:50]}' cannot be a participant's ID. Use a code such as 01 or P07, not a "
-            "name: up to 32 plain letters, digits, - and _."
+            "name: up to 32 plain letters and digits, with - or _ between them if you like."
         )
     return participant
 
@@ -40,6 +40,7 @@ def find_folder(study: Study, pool: Pool, participant: str) -> Path | None:
 @contextmanager
 def holding(path: Path, wait_s: float, refusal: str) -> Iterator[None]:
     """The system frees the lock when its process ends, however it ends."""
+    path.parent.mkdir(exist_ok=True)  # the lock would make a study that has been moved away anew
     lock = FileLock(path)
     try:
         lock.acquire(wait_s)

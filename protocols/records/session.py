@@ -75,6 +75,8 @@ class SittingRecord(Setting):
     started: Time
     ended: Time | None = None
     end: str | None = None
+    trials_done: int | None = None
+    """In the whole session, when this sitting ended."""
     grip_range: dict[str, float] | None = None
 
 
@@ -137,6 +139,16 @@ class SessionRecord(Record):
     def facts(self) -> dict[str, Reply]:
         """All that is known of the participant, by the names that `analysis.between` uses."""
         return {"group": self.group, **dict(self.demographics), **self.answers}
+
+    @property
+    def trials_stored(self) -> int:
+        """The fewest that the session is known to have stored."""
+        if any(sitting.end == "complete" for sitting in self.sittings):
+            return self.planned_trials
+        counts = [s.trials_done for s in self.sittings] + [
+            i.trials_done for i in self.interruptions
+        ]
+        return max(filter(None, counts), default=0)
 
     @property
     def identity(self) -> tuple[str | None, ...]:

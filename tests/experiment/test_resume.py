@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
@@ -174,6 +175,46 @@ def test_a_disk_that_stays_full_ends_the_sitting(study, sit, fill_disk):
     with pytest.raises(UserError, match=r"No space left.*--resume"):
         sit(study, {"answer 3": lambda _: fill_disk(True)})
     fill_disk(False)
+    assert sit(study, resume=True)[0].trials == 12
+
+
+@pytest.fixture
+def move_folder(monkeypatch):
+    """Windows moves no folder with a lock in it, though a network drive can vanish."""
+    monkeypatch.setattr("penup.experiment.session.session_lock", lambda *_: nullcontext())
+    return lambda source, target: lambda _: source.rename(target) and None
+
+
+def test_a_study_that_goes_away_and_comes_back_loses_no_trial(study, sit, move_folder):
+    here, away = study.folder, study.folder.with_name("away")
+    script = {"answer 3": move_folder(here, away), "disk 2": move_folder(away, here)}
+    outcome, display = sit(study, script)
+    assert "no longer there" in display.pages["disk 1"].body
+    assert (outcome.trials, display.screens.count("watch 3")) == (12, 1)
+
+
+@pytest.mark.parametrize("screen", ["consent", "answer 3"])
+def test_a_study_that_stays_away_is_not_made_anew(study, sit, move_folder, tmp_path, screen):
+    (drive := tmp_path / "drive").mkdir()
+    ports, away = {"backup_folder": str(drive)}, study.folder.with_name("away")
+    sit(study, participant="00", ports=ports)
+    kept = sorted(drive.rglob("*"))
+    with pytest.raises((UserError, FileNotFoundError)):
+        sit(study, {screen: move_folder(study.folder, away)}, ports=ports)
+    assert (study.folder.exists(), sorted(drive.rglob("*"))) == (False, kept)
+    assert sit(away, resume=screen != "consent")[0].complete
+
+
+@pytest.mark.parametrize(("script", "lost"), [(None, 9), (stop_at("answer 6"), 2)])
+def test_trials_that_vanish_from_their_file_are_missed(study, sit, penup, script, lost):
+    trials = sit(study, script)[0].folder / "trials.csv"
+    whole = trials.read_bytes()
+    trials.write_bytes(b"".join(whole.splitlines(keepends=True)[:4]))
+    assert "fewer trials on file" in penup("status", study.folder).err
+    with pytest.raises(UserError, match=f"lacks {lost} trials"):
+        sit(study, resume=True)
+    trials.write_bytes(whole)
+    assert irregularities(list_sessions(study, "data")) == []
     assert sit(study, resume=True)[0].trials == 12
 
 
