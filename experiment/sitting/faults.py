@@ -35,12 +35,17 @@ class Faults:
             if device not in self._lost:
                 self._lost.append(device)
                 self.note("device_lost", device.name)
-                body = texts("trouble.device", device=texts(f"trouble.{device.name}"))
+                words = "trouble.recorder" if device is self.devices.markers else "trouble.device"
+                body = texts(words, device=texts(f"trouble.{device.name}"))
                 tell(Page("device", texts("trouble.title"), body))
                 self.reconnect()
-                still = Page("no device", texts("trouble.title"), texts("trouble.still"))
-                while device in self._lost and self.dialogue.ask(still, (SPACE, RETURN)) == RETURN:
-                    self.reconnect()
+                still, key = (
+                    Page("no device", texts("trouble.title"), texts("trouble.still")),
+                    RETURN,
+                )
+                while device in self._lost and key == RETURN:
+                    key = self.dialogue.ask(still, (SPACE, RETURN))
+                    self.reconnect()  # after the space bar too, since it may be back by now
 
     def reconnect(self) -> None:
         for device in list(self._lost):

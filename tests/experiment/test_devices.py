@@ -104,6 +104,23 @@ def test_triggers_mark_onset_offset_and_response(make_study, sit, terminal):
     assert list(trials["device_fault"]) == [""] * 6 + ["trigger"] * 6
 
 
+def test_a_box_that_is_back_is_used_whichever_key_is_pressed(make_study, sit, terminal, tmp_path):
+    port, other = tmp_path / "port", Terminal()
+    port.symlink_to(terminal.port)
+
+    def plug_in(_):
+        port.unlink()
+        port.symlink_to(other.port)
+
+    script = {"block 2": lambda _: terminal.unplug(), "no device": plug_in}
+    outcome, _ = sit(
+        make_study(session={"triggers": True}), script, ports={"trigger_port": str(port)}
+    )
+    other.unplug()
+    trials = pd.read_csv(outcome.folder / "trials.csv", keep_default_na=False)
+    assert list(trials["device_fault"]) == [""] * 6 + ["trigger"] + [""] * 5
+
+
 def test_a_code_during_a_pulse_waits_for_the_zero(terminal):
     with opened(devices_for(None, Machine(trigger_port=terminal.port))) as devices:
         devices.trigger(251, 0.0)
