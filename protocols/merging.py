@@ -1,7 +1,9 @@
 """Bringing another copy's sessions and exclusions into a study."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import count
 
 from penup.files.errors import UserError, listed
 from penup.files.progress import track
@@ -103,18 +105,35 @@ def _own_names(study: Study, arrivals: list[Session]) -> dict[str, str]:
     known = {session.record.identity: session.participant for session in ours}
     holders = {id_key(session.participant): session for session in ours}
     clashes = [
-        f"{holder.folder} and {session.folder}"
+        (holder, session)
         for session in arrivals
         if session.record.identity not in known
         and (holder := holders.setdefault(id_key(session.participant), session)) is not session
     ]
     if clashes:
         raise UserError(
-            f"These are different sessions under one ID: {listed(clashes)}. {_UNCHANGED} Rename "
-            "the second folder of each pair to sub- and an ID that nobody else has, as sub-B01. "
-            "If exclusions.csv there names the old ID, change it too. Then merge again."
+            f"These are different sessions under one ID. {_UNCHANGED}\n"
+            + "\n".join(_renamings(clashes, ours, arrivals))
+            + "\nRename such a folder on the computer that ran the session too, and change its ID "
+            "in exclusions.csv if it is there. Then merge again."
         )
     return {s.participant: known.get(s.record.identity, s.participant) for s in arrivals}
+
+
+def _renamings(
+    clashes: list[tuple[Session, Session]], ours: list[Session], arrivals: list[Session]
+) -> Iterator[str]:
+    """What to rename. A session that the other copy has renamed already takes that name."""
+    theirs = {session.record.identity: session.participant for session in arrivals}
+    taken = {id_key(session.participant) for session in (*ours, *arrivals)}
+    for holder, arrival in clashes:
+        pair = f"{holder.folder} and {arrival.folder}"
+        if holder in ours and (name := theirs.get(holder.record.identity)):
+            yield f"{pair}: rename the first to sub-{name}, as it is called in the other copy."
+        else:
+            names = (f"{arrival.participant}-{number}" for number in count(2))
+            name = next(name for name in names if id_key(name) not in taken)
+            yield f"{pair}: rename the second to an ID that nobody has, such as sub-{name}."
 
 
 def _outcome(study: Study, arrival: Session, name: str, merge: Merge) -> list[str]:

@@ -121,10 +121,11 @@ def test_two_people_under_one_id_are_refused_until_one_is_renamed(study, copy, s
     sit(study, stop_at(2), participant="01")
     sit(other, stop_at(2), participant="00")
     sit(other, stop_at(3), participant="1")
-    assert "different sessions under one ID" in refusal(study, other)
+    assert "second to an ID that nobody has, such as sub-1-2" in refusal(study, other)
     (other.folder / "data" / "sub-1").rename(other.folder / "data" / "sub-B01")
     assert merge_study(study, other).added == ["00", "B01"]
     (other.folder / "data" / "sub-B01").rename(other.folder / "data" / "sub-1")
+    assert "rename the first to sub-B01" in refusal(other, study)
     exclude(other, "1", "asleep")
     assert merge_study(study, other).unchanged == ["00", "B01"]
     assert (trial_counts(study), read_exclusions(study)) == (
