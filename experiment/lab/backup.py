@@ -65,10 +65,25 @@ def back_up(study: StudyLike) -> Backup:
         return Backup(warnings=(warning,))
 
 
+def is_behind(study: StudyLike, root: Path) -> bool:
+    """Whether the backup lacks a real session as it stands."""
+    study = open_study(study)
+    kept = _own_folder(study, root) / "data"
+    return not all(
+        is_same(session / name, kept / session.name / name)
+        for session in _sessions(study.folder)
+        for name in (RECORD, "trials.csv")
+    )
+
+
+def _own_folder(study: Study, root: Path) -> Path:
+    """Each copy of a study has its own, so that several computers can share one backup folder."""
+    return root / f"{study.folder.resolve().name}-{this_copy(study).folder[:6]}"
+
+
 def _update(study: Study, root: Path) -> Backup:
-    # Each copy of a study has its own, so that several computers can share one backup folder.
-    folder = root / f"{study.folder.resolve().name}-{this_copy(study).folder[:6]}"
-    warnings = []
+    open_study(study.folder)  # what is no longer a study must not take its backup's place
+    folder, warnings = _own_folder(study, root), []
     if lost := [kept.name for kept in _sessions(folder) if not _is_held(kept, study)]:
         aside = folder.with_name(f"{folder.name}-until-{datetime.now():%Y-%m-%d-%H%M%S}")
         move(folder, aside)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from PyQt6.QtCore import QProcess, QProcessEnvironment
 
 _CRASH_LINES = 25
+_STEP = re.compile(r"(?m)^(.*)\.\.\.$")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,9 @@ class Ending:
         """The last words of a command that ended by a fault of its own. Empty for any other."""
         if self.status in (0, 1, 2) and "Traceback (most recent call last)" not in self.err:
             return ""
-        last = self.err.strip().splitlines()[-_CRASH_LINES:]
-        return "\n".join([*last, f"(status {'unknown' if self.status is None else self.status})"])
+        last = [line for line in _STEP.sub("", self.err).splitlines() if line][-_CRASH_LINES:]
+        how = "" if self.status is None else f", with status {self.status}"
+        return "\n".join([*last, f"The program crashed or was ended by force{how}."])
 
 
 class Job(QProcess):
@@ -55,9 +57,15 @@ class Job(QProcess):
         self.finished.connect(self._end)
         self.errorOccurred.connect(self._fail)
 
+    def cancel(self) -> None:
+        """It then ends as a command does that is refused."""
+        self.finished.disconnect(self._end)
+        self.finished.connect(lambda: self._on_end(Ending(2, "", "")))
+        self.kill()
+
     def _read(self) -> None:
         self._err += self.readAllStandardError().data()
-        if steps := re.findall(r"(?m)^.*\.\.\.$", _text(self._err)):
+        if steps := _STEP.findall(_text(self._err)):
             self._on_step(steps[-1])
 
     def _end(self, status: int, how: QProcess.ExitStatus) -> None:

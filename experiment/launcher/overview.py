@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from itertools import count
 
 from penup.protocols.computers import code_letter, own_number
+from penup.protocols.design.slots import computer_of
 from penup.protocols.exclusions import read_exclusions
+from penup.protocols.protocol import Protocol
 from penup.protocols.records.participants import ID, id_key
 from penup.protocols.sessions import Session, list_sessions
 from penup.protocols.study import Pool, Study, StudyLike, snapshot
@@ -20,6 +22,8 @@ class Progress:
     planned_trials: int
     group: str | None
     windowed: bool
+    computer: int
+    damaged: bool
 
     @property
     def complete(self) -> bool:
@@ -41,7 +45,9 @@ class Overview:
 
     @property
     def unfinished(self) -> list[Progress]:
-        return [session for session in self.sessions if not session.complete]
+        """Not another computer's, where the session may have gone on since the last merge."""
+        own = (session for session in self.sessions if self.computer in (None, session.computer))
+        return [session for session in own if not (session.complete or session.damaged)]
 
     @property
     def complete(self) -> Counter[str | None]:
@@ -59,7 +65,7 @@ def overview_of(study: StudyLike) -> Overview:
     codes = [session.participant for session in sessions]
     return Overview(
         protocol.session.language,
-        [_progress(session) for session in sessions if session.participant not in excluded],
+        [_progress(one, protocol) for one in sessions if one.participant not in excluded],
         list(excluded),
         protocol.sample.participants,
         tuple(protocol.design.groups),
@@ -73,12 +79,21 @@ def _in_order(study: Study, pool: Pool) -> list[Session]:
     return sorted(list_sessions(study, pool), key=lambda one: one.record.identity[2] or "")
 
 
-def _progress(session: Session) -> Progress:
+def _progress(session: Session, protocol: Protocol) -> Progress:
     record = session.record
     last = record.sittings[-1] if record.sittings else None
     windowed = last is not None and last.display.windowed
     trials = record.planned_trials if last and last.end == "complete" else len(session.trials())
-    return Progress(session.participant, trials, record.planned_trials, record.group, windowed)
+    computer, damaged = computer_of(record.slot, protocol), session.lost_trials > 0
+    return Progress(
+        session.participant,
+        trials,
+        record.planned_trials,
+        record.group,
+        windowed,
+        computer,
+        damaged,
+    )
 
 
 def next_code(codes: Iterable[str], prefix: str | None = None) -> str:

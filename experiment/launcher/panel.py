@@ -39,7 +39,9 @@ class Panel(QWidget):
     def __init__(self, name: str, say: Callable[..., str]) -> None:
         super().__init__()
         self.say = say
-        self.buttons = {key: QPushButton(say(key)) for key in ("start", "resume", *_TOOLS)}
+        self.buttons = {
+            key: QPushButton(say(key)) for key in ("start", "resume", "cancel", *_TOOLS)
+        }
         self.code, self.group, self.unfinished = QLineEdit(), QComboBox(), QComboBox()
         self.progress, self.facts, self.headline = _label(1.25), _label(), _label(1.15)
         self.details, self.controls, self._bar = QTextEdit(), QWidget(), QProgressBar()
@@ -71,6 +73,7 @@ class Panel(QWidget):
         title.setText(name)
         for part in (title, self.progress, self._bar, self.facts, self.controls, self.headline):
             column.addWidget(part)
+        column.addWidget(self.buttons["cancel"])
         column.addWidget(self.details, 1)
 
     def show_study(self, overview: Overview | None, backups: str) -> None:
@@ -121,6 +124,7 @@ class Panel(QWidget):
         trouble: bool = False,
     ) -> None:
         """`results` are a command's own lines, which keep their columns."""
+        self.buttons["cancel"].hide()
         self.headline.setText(headline)
         self.headline.setVisible(bool(headline))
         self.headline.setStyleSheet(_BANNER.format(_AMBER if trouble else _GREEN))

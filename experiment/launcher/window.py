@@ -7,7 +7,9 @@ from pathlib import Path
 
 from PyQt6.QtGui import QCloseEvent
 
-from penup.experiment.lab.machine import read_machine
+from penup.experiment.lab.backup import is_behind
+from penup.experiment.lab.devices.markers import WAITING
+from penup.experiment.lab.machine import Machine, read_machine
 from penup.experiment.launcher.job import Ending, Job
 from penup.experiment.launcher.overview import Overview, Progress, overview_of
 from penup.experiment.launcher.panel import Panel
@@ -29,6 +31,7 @@ class Launcher(Panel):
         self._folder, self._penup = folder, penup
         self._windowed = ["--windowed"] if windowed else []
         self._overview: Overview | None = None
+        self._machine = Machine()
         self._job: Job | None = None
         self.running = False
         actions = {
@@ -36,7 +39,8 @@ class Launcher(Panel):
             "resume": self._resume,
             "pilot": self._try_out,
             "check": self._check,
-            "calibrate": lambda: self._run(["calibrate"], self._after_tool),
+            "calibrate": self._calibrate,
+            "cancel": self._cancel,
             "refresh": self._look_again,
         }
         for name, action in actions.items():
@@ -52,18 +56,29 @@ class Launcher(Panel):
     def _look(self) -> list[str]:
         """Read the study again, and return what is amiss."""
         try:
-            self._overview, backups = overview_of(self._folder), read_machine().backup_folder
+            self._overview, self._machine = overview_of(self._folder), read_machine()
         except (UserError, OSError) as error:
             self._overview = None
             self.show_study(None, "")
-            return [self.say("unreadable"), str(error)]
-        self.show_study(self._overview, backups)
-        missing = backups and not Path(backups).is_dir()
-        return [self.say("backup_missing", folder=backups)] if missing else []
+            why = str(error) if self._folder.is_dir() else self.say("gone", folder=self._folder)
+            return [self.say("unreadable"), why]
+        self.show_study(self._overview, backups := self._machine.backup_folder)
+        amiss = [self.say("damaged", code=s.code) for s in self._overview.sessions if s.damaged]
+        if backups and not Path(backups).is_dir():
+            amiss.append(self.say("backup_missing", folder=backups))
+        return amiss
 
     def _look_again(self) -> None:
+        """Also makes up a backup that was missed, as after a power cut or with the disk out."""
         headline, *details = self._look() or [""]
         self.tell(headline, details, trouble=bool(headline))
+        backups = self._machine.backup_folder
+        if not headline and backups and is_behind(self._folder, Path(backups)):
+            self._run(
+                ["backup", str(self._folder)],
+                lambda ending: (self.say("backed_up" if ending.status == 0 else "failed"), ""),
+                "backing_up",
+            )
 
     def _start(self) -> None:
         if (overview := self._overview) is None:
@@ -87,9 +102,11 @@ class Launcher(Panel):
         )
 
     def _sit(self, code: str, options: list[str]) -> None:
+        if self._machine.calibration is None and "--windowed" not in options:
+            return self.tell(self.say("not_measured"), trouble=True)
         command = ["run", str(self._folder), "--participant", code, *options]
         before = self._overview.sessions if self._overview else []
-        self._run(command, partial(self._after_session, code, before))
+        return self._run(command, partial(self._after_session, code, before))
 
     def _try_out(self) -> None:
         if (overview := self._overview) is None:
@@ -97,10 +114,25 @@ class Launcher(Panel):
         groups = overview.groups
         group = ["--group", self.group.currentData() or groups[0]] if groups else []
         command = ["run", str(self._folder), "--participant", overview.next_pilot, "--pilot"]
-        self._run(
-            [*command, *group, *self._windowed],
-            lambda ending: (self.say("pilot_over" if ending.status == 0 else "failed"), ""),
-        )
+        self._run([*command, *group, *self._windowed], partial(self._after_try_out, overview))
+
+    def _after_try_out(self, before: Overview, ending: Ending) -> tuple[str, str]:
+        begun = self._overview is not None and self._overview.next_pilot != before.next_pilot
+        return self.say("failed" if ending.status else "pilot_over" if begun else "no_pilot"), ""
+
+    def _calibrate(self) -> None:
+        before = self._machine
+
+        def verdict(ending: Ending) -> tuple[str, str]:
+            cancelled = ending.status == 0 and self._machine == before
+            return (self.say("unchanged"), "") if cancelled else self._after_tool(ending)
+
+        self._run(["calibrate"], verdict)
+
+    def _cancel(self) -> None:
+        self.buttons["cancel"].hide()
+        if self._job:
+            self._job.cancel()
 
     def _check(self) -> None:
         report = ["--report", str(config_folder() / "check-report.txt")]
@@ -123,7 +155,12 @@ class Launcher(Panel):
                 return self.say(key, code=code, **counts), ""
         return self.say("not_begun", code=code), ""
 
-    def _run(self, arguments: list[str], verdict: Callable[[Ending], tuple[str, str]]) -> None:
+    def _run(
+        self,
+        arguments: list[str],
+        verdict: Callable[[Ending], tuple[str, str]],
+        doing: str = "running",
+    ) -> None:
         """`verdict` gives the headline for an ending, and any results to show under it."""
 
         def ended(ending: Ending) -> None:
@@ -137,9 +174,15 @@ class Launcher(Panel):
             self.details.setFocus()
             self.activateWindow()
 
+        def stepped(step: str) -> None:
+            if step == WAITING:  # there is no window yet in which to press Escape
+                self.tell(self.say("no_recorder"), trouble=True)
+                self.buttons["cancel"].show()
+            else:
+                self.tell(self.say(doing), [f"{step}..."])
+
         self.running = True
         self.controls.setEnabled(False)
-        self.tell(self.say("running"))
-        command = [*self._penup, *arguments]
-        self._job = Job(command, lambda step: self.tell(self.say("running"), [step]), ended)
+        self.tell(self.say(doing))
+        self._job = Job([*self._penup, *arguments], stepped, ended)
         self._job.start()

@@ -29,12 +29,41 @@ _WORDS = {
     "no_backup": ("No backup folder", "Aucun dossier de sauvegarde"),
     "backup": ("Backups: {folder}", "Sauvegardes : {folder}"),
     "backup_missing": (
-        "The backup folder {folder} is not there. Plug its disk in.",
-        "Le dossier de sauvegarde {folder} est introuvable. Branchez son disque.",
+        "The backup folder {folder} is not there. Plug its disk in, and press “Look again”.",
+        "Le dossier de sauvegarde {folder} est introuvable. Branchez son disque, puis cliquez sur "
+        "« Actualiser ».",
     ),
+    "backing_up": ("Bringing the backup up to date.", "Mise à jour de la sauvegarde."),
+    "backed_up": ("The backup is up to date.", "La sauvegarde est à jour."),
+    "damaged": (
+        "Trials of {code} are missing from their file. Tell whoever runs the study, who can "
+        "restore them from a backup.",
+        "Des essais de {code} manquent dans leur fichier. Prévenez la personne responsable de "
+        "l’étude, qui pourra les restaurer à partir d’une sauvegarde.",
+    ),
+    "gone": (
+        "The study is no longer at {folder}. Put it back or connect its drive, and press "
+        "“Look again”.",
+        "L’étude n’est plus dans {folder}. Remettez-la à sa place ou reconnectez son disque, puis "
+        "cliquez sur « Actualiser ».",
+    ),
+    "not_measured": (
+        "Press “Measure the screen” first. You will need a ruler.",
+        "Cliquez d’abord sur « Mesurer l’écran ». Il vous faudra une règle.",
+    ),
+    "no_recorder": (
+        "Waiting for the recorder. In LabRecorder, press Update, tick penup, and press Start.",
+        "En attente de l’enregistreur. Dans LabRecorder, cliquez sur Update, cochez penup, puis "
+        "cliquez sur Start.",
+    ),
+    "cancel": ("Stop waiting", "Ne plus attendre"),
+    "no_pilot": ("The try-out did not begin.", "La session d’essai n’a pas commencé."),
+    "unchanged": ("Nothing has changed.", "Rien n’a changé."),
     "bad_code": (
-        "A code has up to 32 plain letters, digits, - and _, such as {example}.",
-        "Un code compte au plus 32 lettres sans accent, chiffres, - et _, comme {example}.",
+        "A code has up to 32 plain letters and digits, as in {example}. It cannot begin with "
+        "- or _.",
+        "Un code compte au plus 32 lettres sans accent et chiffres, comme {example}. Il ne peut "
+        "pas commencer par - ou _.",
     ),
     "taken": (
         "The code {code} is taken. The next free one is {example}.",

@@ -5,6 +5,7 @@ from itertools import count
 
 from penup.files.errors import UserError
 from penup.protocols.computers import code_letter, own_number
+from penup.protocols.protocol import Protocol
 from penup.protocols.records.session import Reply
 from penup.protocols.schedule import condition_orders
 from penup.protocols.status import included_sessions, stratum
@@ -23,6 +24,11 @@ def computer_slots(number: int, orders: int) -> Iterator[int]:
     shift = number - 1
     for turn in count(shift * _ROUNDS_APART):
         yield from (turn * orders + (place + shift) % orders for place in range(orders))
+
+
+def computer_of(slot: int, protocol: Protocol) -> int:
+    """The number of the computer that gives this slot out."""
+    return 1 + slot // (_ROUNDS_APART * len(condition_orders(list(protocol.conditions))))
 
 
 def next_slot(study: Study, pool: Pool, facts: Mapping[str, Reply] | None = None) -> int:

@@ -10,6 +10,7 @@ from penup.files.progress import step
 from penup.protocols.computers import computer_token
 
 STREAM = "penup"
+WAITING = f'Waiting for a recorder: select the stream "{STREAM}" and start recording'
 
 # Both ours.
 _FIRST_WAIT_S = 120.0  # to walk to the recorder, tick the stream and press Start
@@ -38,7 +39,7 @@ class MarkerStream(Device):
                 f"Lab Streaming Layer does not start ({str(error).splitlines()[0]}). Install "
                 "penup's lab extra again, or set session.lsl = false."
             ) from None
-        with step(f'Waiting for a recorder: select the stream "{STREAM}" and start recording'):
+        with step(WAITING):
             heard = self._await_recorder(_FIRST_WAIT_S)
         if not heard:
             raise UserError(

@@ -1,15 +1,19 @@
 """The first screen and its shortcut."""
 
 import shlex
+import shutil
 import sys
 import time
 from xml.etree import ElementTree
 
 import pytest
 
+from penup.experiment.lab.devices.markers import WAITING
 from penup.experiment.launcher.overview import next_code
 from penup.experiment.launcher.shortcut import shortcut_word
 from penup.experiment.screen.inputs import ESCAPE
+from penup.protocols.computers import set_computer
+from penup.protocols.merging import merge_study
 
 STOPPED = {"answer 4": [(0.1, ESCAPE)], "stop": [(0.1, ESCAPE)]}
 AWKWARD = '/l\'étude & $HOME "100%" `id` <b>'
@@ -44,17 +48,24 @@ def application():
 def launch(application):
     from penup.experiment.launcher.window import Launcher
 
-    return lambda folder, program=ECHO: Launcher(folder, [sys.executable, "-c", program])
+    def open_screen(folder, program=ECHO, **options):
+        return Launcher(folder, [sys.executable, "-c", program], **options)
+
+    return open_screen
+
+
+def wait(application, until):
+    end_s = time.monotonic() + 60
+    while not until():
+        assert time.monotonic() < end_s
+        application.processEvents()
+        time.sleep(0.01)
 
 
 def press(application, screen, button):
     """Returns the headline and the details, once what the button started has ended."""
     screen.buttons[button].click()
-    end_s = time.monotonic() + 60
-    while screen.running:
-        assert time.monotonic() < end_s
-        application.processEvents()
-        time.sleep(0.01)
+    wait(application, lambda: not screen.running)
     return screen.headline.text(), screen.details.toPlainText()
 
 
@@ -83,7 +94,8 @@ def test_it_offers_the_next_code_a_group_and_the_unfinished(application, launch,
 
 
 def test_a_crash_is_shown_as_text_in_the_studys_language(application, launch, make_study):
-    screen = launch(make_study(session={"language": "fr"}).folder, "raise KeyError('<b>é')")
+    folder = make_study(session={"language": "fr"}).folder
+    screen = launch(folder, "raise KeyError('<b>é')", windowed=True)
     headline, details = press(application, screen, "start")
     assert headline.startswith("La session n’a pas commencé")
     assert "KeyError: '<b>é'" in details
@@ -92,8 +104,52 @@ def test_a_crash_is_shown_as_text_in_the_studys_language(application, launch, ma
 
 def test_a_study_that_has_moved_is_explained_on_the_screen(launch, tmp_path):
     screen = launch(tmp_path / "gone")
-    assert "is not a study" in screen.details.toPlainText()
+    assert "is no longer at" in screen.details.toPlainText()
     assert not screen.buttons["start"].isEnabled()
+
+
+def test_what_did_not_happen_is_not_called_done(application, launch, study):
+    screen = launch(study.folder, "pass")
+    assert "Measure the screen" in press(application, screen, "start")[0]
+    assert press(application, screen, "calibrate")[0] == "Nothing has changed."
+    assert press(application, screen, "pilot")[0] == "The try-out did not begin."
+
+
+def test_the_wait_for_a_recorder_can_be_stopped(application, launch, study):
+    waiting = f"import sys, time; print({WAITING + '...'!r}, file=sys.stderr); time.sleep(600)"
+    screen = launch(study.folder, waiting, windowed=True)
+    screen.buttons["start"].click()
+    wait(application, lambda: not screen.buttons["cancel"].isHidden())
+    assert "LabRecorder" in screen.headline.text()
+    headline, details = press(application, screen, "cancel")
+    assert ("01 is still free" in headline, details) == (True, "")
+    assert screen.buttons["cancel"].isHidden()
+
+
+def test_a_missed_backup_is_made_once_its_disk_is_back(application, launch, study, sit, tmp_path):
+    drive = tmp_path / "drive"
+    sit(study, STOPPED, ports={"backup_folder": str(drive)})
+    screen = launch(study.folder, "from penup.cli.main import main; main()")
+    assert "is not there" in screen.headline.text()
+    drive.mkdir()
+    assert press(application, screen, "refresh") == ("The backup is up to date.", "")
+    (kept,) = drive.glob("*/data/sub-01/trials.csv")
+    assert kept.read_bytes() == (study.folder / "data" / "sub-01" / "trials.csv").read_bytes()
+    assert press(application, screen, "refresh") == ("", "")
+
+
+def test_a_session_that_must_not_go_on_here_is_not_offered(launch, study, sit, tmp_path):
+    sit(study, STOPPED, participant="A01")
+    trials = sit(study, STOPPED, participant="A02")[0].folder / "trials.csv"
+    set_computer(study, 1)
+    set_computer(other := shutil.copytree(study.folder, tmp_path / "other"), 2)
+    sit(other, STOPPED, participant="B01")
+    merge_study(study, other)
+    trials.write_bytes(trials.read_bytes().splitlines(keepends=True)[0])
+    for folder, offered in ((other, "B01"), (study.folder, "A01")):
+        screen = launch(folder)
+        assert (screen.unfinished.count(), screen.unfinished.currentData().code) == (1, offered)
+    assert "Trials of A02 are missing" in screen.headline.text()
 
 
 def test_a_path_stays_one_word_in_a_shortcut():
