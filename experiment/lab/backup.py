@@ -69,11 +69,14 @@ def is_behind(study: StudyLike, root: Path) -> bool:
     """Whether the backup lacks a real session as it stands."""
     study = open_study(study)
     kept = _own_folder(study, root) / "data"
-    return not all(
-        is_same(session / name, kept / session.name / name)
-        for session in _sessions(study.folder)
-        for name in (RECORD, "trials.csv")
-    )
+    try:
+        return not all(
+            is_same(session / name, kept / session.name / name)
+            for session in _sessions(study.folder)
+            for name in (RECORD, "trials.csv")
+        )
+    except OSError:  # backing up will say what is wrong
+        return True
 
 
 def _own_folder(study: Study, root: Path) -> Path:
