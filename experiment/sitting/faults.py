@@ -39,10 +39,8 @@ class Faults:
                 body = texts(words, device=texts(f"trouble.{device.name}"))
                 tell(Page("device", texts("trouble.title"), body))
                 self.reconnect()
-                still, key = (
-                    Page("no device", texts("trouble.title"), texts("trouble.still")),
-                    RETURN,
-                )
+                still = Page("no device", texts("trouble.title"), texts("trouble.still"))
+                key = RETURN
                 while device in self._lost and key == RETURN:
                     key = self.dialogue.ask(still, (SPACE, RETURN))
                     self.reconnect()  # after the space bar too, since it may be back by now
