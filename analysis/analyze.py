@@ -79,7 +79,7 @@ def analyze(
         if is_deposit(given):
             return _report(deposit_dataset(given[0], options, changes), folder, False, seed)
         return _report(table_dataset(given, options, changes), folder, False, seed)
-    if options != TableOptions(within=()):
+    if options != TableOptions():
         raise UserError(
             f"{given.folder} is a study, whose protocol names its columns, levels and factors. "
             "Leave out --column, --level, --only, --within and --rt-unit."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from penup.files.arrays import Ints
 from penup.protocols.protocol import COMPLETE, CONTROL, REVERSED, Protocol
 from penup.protocols.settings.analysis import AnalysisSettings
 
@@ -98,6 +99,12 @@ class Plan:
             if len(sides) == 2:
                 gapped ^= trials[factor].isin(sides[0]).to_numpy()
         return trials.assign(gapped=gapped, busy=busy)[wanted]
+
+    def cells_of(self, primary: pd.DataFrame) -> Ints:
+        """The cell of each trial that `primary` gave, in the order that `interaction` takes."""
+        sides = [primary[factor].isin(levels) for factor, (_, levels) in self.crossed.items()]
+        marks = [mark.to_numpy(int) for mark in (*sides, primary["busy"])]
+        return np.asarray(np.ravel_multi_index(marks, [2] * len(marks)))
 
 
 def is_catch(trials: pd.DataFrame) -> "pd.Series[bool]":

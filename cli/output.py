@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from penup.files.errors import LOG
+
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
 Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, not the full screen.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
@@ -29,17 +31,17 @@ def warn(text: str) -> None:
 @contextmanager
 def warning_once() -> Iterator[None]:
     """A command may read a file more than once, and should warn of it only the first time."""
-    logger, told = logging.getLogger("penup"), Counter[str]()
+    told = Counter[str]()
 
     def is_new(record: logging.LogRecord) -> bool:
         told[record.getMessage()] += 1
         return told[record.getMessage()] == 1
 
-    logger.addFilter(is_new)
+    LOG.addFilter(is_new)
     try:
         yield
     finally:
-        logger.removeFilter(is_new)
+        LOG.removeFilter(is_new)
 
 
 def next_step(text: str) -> None:

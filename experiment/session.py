@@ -1,6 +1,5 @@
 """Running a participant's session: all that can refuse it, then the window."""
 
-import logging
 import math
 import platform
 import shutil
@@ -32,7 +31,7 @@ from penup.experiment.store.storage import (
     open_storage,
     require_same_design,
 )
-from penup.files.errors import UserError, counted, listed
+from penup.files.errors import UserError, counted, listed, log_warning
 from penup.files.records import value_checksum
 from penup.files.version import commit
 from penup.protocols.design.length import expected_minutes
@@ -117,7 +116,7 @@ def run_session(
         except BaseException:
             if find_folder(study, pool, participant):
                 for warning in back_up(study).warnings:
-                    logging.getLogger("penup").warning("warning: %s", warning)
+                    log_warning(warning)
             raise
         backup = back_up(study) if outcome.folder else Backup()
     return replace(outcome, backup=backup.folder, warnings=(*outcome.warnings, *backup.warnings))

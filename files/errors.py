@@ -1,11 +1,19 @@
 """The error that users see in place of a traceback, and the wording of values in messages."""
 
+import logging
 from collections.abc import Iterable
 from itertools import islice
+
+LOG = logging.getLogger("penup")
 
 
 class UserError(Exception):
     """Bad input. The message names the file, the value and the remedy."""
+
+
+def log_warning(text: str) -> None:
+    """For a warning that no result can carry to the user."""
+    LOG.warning("warning: %s", text)
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:

@@ -1,6 +1,5 @@
 """The corpus file: `writer,letter,sample,t,x,y,pen_down`, one row a point."""
 
-import logging
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 
 from penup.files.arrays import Bools, Floats, Labels
 from penup.files.columns import Columns
-from penup.files.errors import listed
+from penup.files.errors import listed, log_warning
 from penup.files.headers import column_name
 from penup.files.tables import Wanted, read_columns
 from penup.files.write import write_table
@@ -35,7 +34,7 @@ def read_marked_corpus(path: str | Path) -> tuple[Corpus, Bools]:
     corpus, modelled = marked_corpus(read_traces(Path(path)))
     # Not an error, because a study may show inverted letters on purpose.
     for warning in orientation_warnings(Path(path), corpus):
-        logging.getLogger("penup").warning("warning: %s", warning)
+        log_warning(warning)
     return corpus, modelled
 
 

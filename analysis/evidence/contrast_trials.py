@@ -63,10 +63,7 @@ class ContrastTrials:
 
     @cached_property
     def _cells(self) -> Ints:
-        """Each trial's cell, in the order that `interaction` takes them."""
-        sides = [self.tests[f].isin(levels) for f, (_, levels) in self.plan.crossed.items()]
-        marks = [mark.to_numpy(int) for mark in (*sides, self.tests["busy"])]
-        return np.asarray(np.ravel_multi_index(marks, [2] * len(marks)))
+        return self.plan.cells_of(self.tests)
 
     @cached_property
     def _totals(self) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ class Rule(ABC):
         self.data = ContrastTrials(trials, plan, gains)
         self.plan = self.data.plan
         self.alpha = self.plan.settings.alpha
-        self.tails = 1 if self.plan.settings.sides == "one" else 2
+        self.tails = self.plan.settings.tails
 
     @cached_property
     def outcome(self) -> Outcome:

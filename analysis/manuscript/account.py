@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from penup.analysis.dataset import Dataset
 from penup.analysis.sequential.looks import Look, planned_sample
 from penup.analysis.sharing.origins import stimuli_origin
-from penup.protocols.records.session import Demographics, Practice
+from penup.protocols.records.session import REPLIES, Demographics, Practice
 from penup.protocols.schedule import cell_items
 from penup.protocols.sessions import Session
 from penup.protocols.settings.analysis import AnalysisSettings
@@ -122,14 +122,6 @@ def study_account(dataset: Dataset, study: Study, among: Iterable[str] | None = 
 
 def stopped(session: Session) -> bool:
     return len(session.trials()) < session.record.planned_trials
-
-
-REPLIES = {
-    "handedness": ("right", "left"),
-    "vision": ("normal", "corrected", "impaired"),
-    "cursive": ("yes", "no"),
-}
-"""What penup's own questions offer. Anything else in a record was typed in later."""
 
 
 def _replies(people: Sequence[Demographics]) -> dict[str, dict[str, int]]:

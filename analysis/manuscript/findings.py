@@ -10,7 +10,7 @@ from penup.analysis.report import apa
 from penup.analysis.results.layout import Results, SourceResults, Statistics
 from penup.analysis.results.primary import primary_test
 from penup.analysis.results.tasks import ALL, DIFFERENCE
-from penup.analysis.statistics.anova import Effect
+from penup.analysis.statistics.anova import Effect, tested_effects
 from penup.analysis.statistics.cells import MEASURES, Measure
 from penup.analysis.statistics.contrasts import TTest
 
@@ -71,8 +71,7 @@ def _f_test(effect: Effect) -> str:
 
 def _anova(dataset: Dataset, own: Statistics, measure: Measure) -> Iterator[str]:
     """Of a large design, only the predicted interaction and what it is made of."""
-    anova = own.anova[measure]
-    effects = {n: e for n, e in (anova["effects"] if anova else {}).items() if e["F"] is not None}
+    effects = tested_effects(own.anova[measure])
     if len(effects) > _MOST_EFFECTS:
         tested = set(dataset.plan.term.split(":"))
         effects = {n: e for n, e in effects.items() if n in tested or set(n.split(":")) >= tested}
@@ -81,10 +80,7 @@ def _anova(dataset: Dataset, own: Statistics, measure: Measure) -> Iterator[str]
 
 
 def _t_test(test: TTest, measure: Measure) -> str:
-    text = (
-        f"{apa.estimate(test, measure)}, t({apa.degrees_of_freedom(test['df'])}) = "
-        f"{apa.number(test['t'])}, {apa.p_is(test['p'])}"
-    )
+    text = f"{apa.estimate(test, measure)}, {apa.t_is(test)}"
     if test["dz"] is None:
         return text
     bayes = f"BF₁₀ = {apa.bayes_factor(test['bf10'])}".replace("= >", ">").replace("= <", "<")
@@ -152,8 +148,7 @@ def _confidence(results: Results) -> Iterator[str]:
         yield (
             "Inside the cells of the design, the ratings' mean rank correlation with the twin's "
             f"probability for its own answer was {apa.bounded(test['mean'], 2)}, "
-            f"t({apa.degrees_of_freedom(test['df'])}) = {apa.number(test['t'])}, "
-            f"{apa.p_is(test['p'])}."
+            f"{apa.t_is(test)}."
         )
 
 

@@ -8,7 +8,7 @@ from penup.analysis.manuscript.account import Account, study_account
 from penup.analysis.manuscript.analysis_plan import analysis_paragraphs, sample_sentences
 from penup.analysis.manuscript.observers import simulated_sentences, twin_paragraph
 from penup.analysis.manuscript.stimuli import stimuli_paragraphs
-from penup.analysis.manuscript.words import PAST, level_name, paragraph, series
+from penup.analysis.manuscript.words import PAST, factors_with_levels, level_name, paragraph, series
 from penup.analysis.results.layout import Results
 from penup.analysis.sharing.deposit import Deposited
 from penup.files.errors import counted
@@ -90,15 +90,14 @@ def _made_up(dataset: Dataset) -> Iterator[str]:
 
 def _of_a_table(dataset: Dataset) -> Headed:
     plan, recorded = dataset.plan, dataset.recorded
-    levels = plan.levels(dataset.trials)
-    named = (f"{level_name(f)} ({'; '.join(map(level_name, own))})" for f, own in levels.items())
+    named = factors_with_levels(plan.levels(dataset.trials))
     crossed = (recorded.groupby("participant")["condition"].nunique() > 1).any()
     who = "simulated participant" if dataset.simulated else "participant"
     sentences = [
         "No person took part, and the table does not say which model made the data."
         * dataset.simulated,
         f"The data are a table of trials from {counted(recorded['participant'].nunique(), who)}.",
-        f"The design crossed {series(named)}{' within participants' * bool(crossed)}.",
+        f"The design crossed {named}{' within participants' * bool(crossed)}.",
         *conduct.group_sentences(dataset),
         "The table does not tell how the trials were run, so the authors must add that.",
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from penup.analysis.manuscript.account import Materials
 from penup.analysis.manuscript.words import Tense, level_name, paragraph, series, share
+from penup.model.readers.population import RIVALS
 from penup.protocols.protocol import Protocol
 
 _OBSERVERS = {
@@ -13,7 +14,6 @@ _OBSERVERS = {
     "bridge": "a purely visual model that fills a gap with a straight line",
     "missing": "a purely visual model that weighs all that a gap might hide",
 }
-_NEVER_SIMULATE = ("bridge", "missing")
 
 
 def observer_words(name: str) -> str:
@@ -35,7 +35,7 @@ def twin_paragraph(protocol: Protocol, materials: Materials, tense: Tense) -> st
         f"same trials from the same frames. The twin {tense.was} {observer_words(model.observer)}, "
         f"trained on {hands}.",
         "It has no motor simulation, so it reads alike in every condition."
-        if model.observer in _NEVER_SIMULATE
+        if model.observer in RIVALS
         else f"It {tense('read', 'read')} with motor simulation, that is, by also writing the "
         f"letter internally, except in the {busy} condition{plural}.",
         *_unusual_stimuli(protocol),
@@ -48,7 +48,7 @@ def twin_paragraph(protocol: Protocol, materials: Materials, tense: Tense) -> st
 
 
 def _unusual_stimuli(protocol: Protocol) -> Iterator[str]:
-    simulates = protocol.model.observer not in _NEVER_SIMULATE
+    simulates = protocol.model.observer not in RIVALS
     if "static" in protocol.stimuli.presentation:
         recovers = ", and motor simulation starts from a movement that it recovers from that"
         yield f"It reads a static letter from its picture{recovers * simulates}."
@@ -71,7 +71,7 @@ def simulated_sentences(protocol: Protocol, maker: str) -> Iterator[str]:
 
 def built_in(protocol: Protocol, maker: str) -> str:
     """The effect that simulated participants were given."""
-    if maker in _NEVER_SIMULATE:
+    if maker in RIVALS:
         return "No effect of motor simulation was built in, since that model has none."
     if not protocol.simulation.suppression:
         return "No effect of motor simulation was built in: the motor task never suppressed it."

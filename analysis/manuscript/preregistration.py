@@ -10,10 +10,11 @@ from penup.analysis.manuscript.account import Materials
 from penup.analysis.manuscript.document import Document, Part, Picture
 from penup.analysis.manuscript.observers import observer_words, plain_cost, twin_paragraph
 from penup.analysis.manuscript.stimuli import stimuli_paragraphs
-from penup.analysis.manuscript.words import FUTURE, level_name, paragraph, series, share
+from penup.analysis.manuscript.words import FUTURE, capital, level_name, paragraph, series, share
 from penup.analysis.plan import Plan
 from penup.analysis.report import apa
 from penup.analysis.report.section import Table
+from penup.analysis.report.time_words import TIME_QUESTIONS
 from penup.analysis.report.verdict_steps import QUESTIONS
 from penup.analysis.results.exclusions import (
     FEWEST_BUSY_TRIALS,
@@ -54,10 +55,6 @@ _MEANINGS = {
         "The model predicts not only that there is a cost, but where it falls.",
         "Any cost is not shown to have the model's mechanism.",
     ),
-}
-_TIME_QUESTIONS = {
-    "interaction": "Is there the predicted interaction in reaction time?",
-    "trade_off": "Is it free of a trade of speed for accuracy?",
 }
 
 
@@ -152,10 +149,9 @@ def _design_table(proposal: Proposal) -> Table:
         if sample.looks
         else ""
     )
-    hypothesis = analysis_plan.hypothesis(plan)
     rows = {
         "Question": "Do people use their motor system to read?",
-        "Hypothesis": f"{hypothesis[0].upper()}{hypothesis[1:]}.",
+        "Hypothesis": f"{capital(analysis_plan.hypothesis(plan))}.",
         "Sampling plan": f"{sample.participants} participants{looks}.",
         "Analysis plan": f"The steps of Table 2, with {plan.settings.sides}-sided tests and an "
         f"overall α of {level_text(plan.settings.alpha)}.",
@@ -230,7 +226,7 @@ def _analysis(plan: Plan, protocol: Protocol) -> list[str]:
 
 
 def _steps_table(plan: Plan) -> Table:
-    questions = QUESTIONS | (_TIME_QUESTIONS if plan.settings.measure == "rt" else {})
+    questions = QUESTIONS | (TIME_QUESTIONS if plan.settings.measure == "rt" else {})
     rows = [
         (f"{analysis_plan.STEPS[key]}. {questions[key]}", *_MEANINGS[key])
         for key in analysis_plan.step_tests(plan, FUTURE)

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from penup.analysis.manuscript.account import Materials
-from penup.analysis.manuscript.words import Tense, level_name, paragraph, series, share
+from penup.analysis.manuscript.words import (
+    Tense,
+    factors_with_levels,
+    level_name,
+    paragraph,
+    series,
+    share,
+)
 from penup.files.errors import counted
 from penup.protocols.protocol import Protocol
 from penup.protocols.settings.session import (
@@ -48,10 +55,9 @@ def _factors(protocol: Protocol, materials: Materials, tense: Tense) -> Iterator
         "difficulty": [level.name for level in protocol.difficulties],
         "condition": list(protocol.conditions),
     }
-    named = (f"{level_name(f)} ({'; '.join(map(level_name, own))})" for f, own in levels.items())
     yield (
         f"The design follows Gilet et al. (n.d.). Its within-participant factors {tense.were} "
-        f"{series(named)}."
+        f"{factors_with_levels(levels)}."
     )
     if groups := [_fact(protocol, name) for name in protocol.analysis.between]:
         yield f"Participants {tense.were} compared by {series(groups)}."

@@ -16,6 +16,7 @@ from penup.analysis.evidence.results import Fitted
 from penup.analysis.evidence.summary import model_data
 from penup.analysis.plan import Plan
 from penup.analysis.results.layout import Results
+from penup.analysis.statistics.anova import tested_effects
 from penup.analysis.statistics.linear_models import timed_trials
 from penup.analysis.verdict import Verdict
 from penup.files.atomic import write_text
@@ -46,9 +47,7 @@ def r_files(dataset: Dataset, results: Results) -> dict[str, Callable[[Path], ob
 def _anovas(dataset: Dataset, results: Results) -> Iterator[str]:
     source, own = next(iter(results.by_source.items()), ("", None))
     for measure, anova in own.anova.items() if own else ():
-        effects = {
-            n: e for n, e in (anova["effects"] if anova else {}).items() if e["F"] is not None
-        }
+        effects = tested_effects(anova)
         if not effects:
             continue
         used = {name for effect in effects for name in effect.split(":")}

@@ -1,7 +1,7 @@
 """Grammar for text that is put together from settings, and plain words for penup's own names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 _LEVELS = {
@@ -49,6 +49,11 @@ def paragraph(sentences: Iterable[str]) -> str:
     return " ".join(filter(None, sentences))
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return text[0].upper() + text[1:]
+
+
 def share(fraction: float) -> str:
     return f"{100 * fraction:.3g}%"
 
@@ -58,3 +63,10 @@ def level_name(level: str) -> str:
     for pattern, words in _LEVELS.items():
         level = re.sub(rf"{pattern}\b", words, level)
     return level.replace("_", " ")
+
+
+def factors_with_levels(levels: Mapping[str, Iterable[str]]) -> str:
+    """As in "difficulty (complete; truncated) and condition (control; motor)"."""
+    return series(
+        f"{level_name(f)} ({'; '.join(map(level_name, own))})" for f, own in levels.items()
+    )

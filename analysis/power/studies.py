@@ -98,11 +98,8 @@ class Studies:
     def _means(self, rows: pd.DataFrame) -> Floats:
         wanted = dict.fromkeys(["role", "condition", *self.plan.contrast, "correct", "rt"])
         tests = self.plan.primary(rows[list(wanted)])
-        sides = [tests[factor].isin(levels) for factor, (_, levels) in self.plan.crossed.items()]
-        marks = [mark.to_numpy(int) for mark in (*sides, tests["busy"])]
-        cell = np.ravel_multi_index(marks, [2] * len(marks))
+        cell, size = self.plan.cells_of(tests), 2 ** (len(self.plan.crossed) + 1)
         values = np.log(tests["rt"]) if self.timed else tests["correct"]
-        size = 2 ** len(marks)
         counts = np.bincount(cell, minlength=size).clip(min=1)
         return np.asarray(np.bincount(cell, values, size) / counts)
 

@@ -44,6 +44,10 @@ def p_is(p: float | None) -> str:
     return f"p {text}" if text[0] in "<>" else f"p = {text}"
 
 
+def t_is(test: Mapping[str, Any]) -> str:
+    return f"t({degrees_of_freedom(test['df'])}) = {number(test['t'])}, {p_is(test['p'])}"
+
+
 def interval(test: Mapping[str, Any], scale: float = 1, digits: int = 2) -> str:
     ends = test["ci95_low"], test["ci95_high"]
     if DASH in map(number, ends):

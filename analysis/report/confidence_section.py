@@ -69,6 +69,5 @@ def _paragraphs(confidence: Confidence) -> Iterator[str]:
             "Inside the cells of the design, a participant's ratings had a mean rank correlation "
             f"of {apa.bounded(test['mean'], 2)} with their twin's confidence, 95% CI "
             f"[{apa.bounded(test['ci95_low'], 2)}, {apa.bounded(test['ci95_high'], 2)}], "
-            f"t({apa.degrees_of_freedom(test['df'])}) = {apa.number(test['t'])}, "
-            f"{apa.p_is(test['p'])}. It is positive if both are unsure on the same trials."
+            f"{apa.t_is(test)}. It is positive if both are unsure on the same trials."
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from penup.analysis.dataset import Dataset
+from penup.analysis.manuscript.words import capital
 from penup.analysis.report import apa
 from penup.analysis.report.section import Section
 from penup.analysis.report.tables import Columns, worded_table
@@ -11,7 +12,7 @@ from penup.analysis.results.quality import participant_table
 from penup.files.errors import counted
 
 _RULES: Columns = {
-    "Left out": ("description", lambda words: words[0].upper() + words[1:]),
+    "Left out": ("description", capital),
     "Trials": lambda row: apa.whole(row["trials"]) if row["measured"] else "not measured",
     "Participants": ("participants", lambda names: names or "none"),
 }

@@ -69,6 +69,5 @@ def _paragraphs(own: TaskByShape, measure: str) -> Iterator[str]:
             f"straight ones. If a match interferes, it should "
             f"{'lower accuracy' if measure == 'accuracy' else 'slow the answers'}. Against the "
             f"other two pairings, it made a difference of {apa.estimate(test, measure)}, "
-            f"t({apa.degrees_of_freedom(test['df'])}) = {apa.number(test['t'])}, "
-            f"{apa.p_is(test['p'])}."
+            f"{apa.t_is(test)}."
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from penup.analysis.manuscript.words import capital
 from penup.analysis.report import apa
 from penup.analysis.report.section import Table
 
@@ -56,7 +57,7 @@ def source_column(rows: Sequence[Row]) -> Columns:
 
 def level_columns(factors: Sequence[str]) -> Columns:
     """For rows that hold each factor's level under the key that `level_keys` gives it."""
-    return {name[0].upper() + name[1:]: (_key(name), str) for name in factors}
+    return {capital(name): (_key(name), str) for name in factors}
 
 
 def level_keys(levels: Mapping[str, str]) -> dict[str, str]:

@@ -15,6 +15,11 @@ from penup.analysis.results.primary import TradeOff, primary_test
 from penup.analysis.statistics.linear_models import LinearTerm
 from penup.files.errors import listed
 
+TIME_QUESTIONS = {
+    "interaction": "Is there the predicted interaction in reaction time?",
+    "trade_off": "Is it free of a trade of speed for accuracy?",
+}
+
 
 def time_results(verdict: TimeVerdict) -> VerdictResults:
     plan, primary = verdict.plan, what_is_tested(verdict)
@@ -72,7 +77,7 @@ def _interaction(verdict: TimeVerdict) -> Step:
     plan, test = verdict.plan, verdict.seconds
     return Step(
         key="interaction",
-        question="Is there the predicted interaction in reaction time?",
+        question=TIME_QUESTIONS["interaction"],
         answer=_answer(verdict.in_seconds, verdict.ruled_out_in_seconds),
         text=(
             f"The test compares {condition(plan.motor)} with {condition(plan.baseline)}, on the "
@@ -129,7 +134,7 @@ def _trade_off(verdict: TimeVerdict) -> Step:
     doubtful = verdict.bought_accuracy if verdict.in_seconds else verdict.went_into_errors
     return Step(
         key="trade_off",
-        question="Is it free of a trade of speed for accuracy?",
+        question=TIME_QUESTIONS["trade_off"],
         answer="no" if both.found else "unclear" if doubtful else "yes",
         text=trade_off_text(both, verdict.plan),
         unit="proportion",

@@ -35,7 +35,7 @@ class Look:
         from penup.analysis.sequential.spending import boundaries  # scipy.optimize is slow to load
 
         sizes = [*(n for n in self.sample.looks if n < self.participants), self.participants]
-        tails = 1 if self.settings.sides == "one" else 2
+        tails = self.settings.tails
         shares = [size / self.sample.participants for size in sizes]
         bound = boundaries(shares, self.settings.alpha / tails, self.sample.spending)[-1]
         return tails * float(special.ndtr(-bound))

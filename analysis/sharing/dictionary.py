@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from penup.analysis.dataset import GAIN
-from penup.analysis.manuscript.account import REPLIES
 from penup.analysis.manuscript.procedure import task_words
 from penup.analysis.manuscript.stimuli import level_words
 from penup.protocols.protocol import Protocol
 from penup.protocols.records.columns import COLUMNS, trial_columns
+from penup.protocols.records.session import REPLIES
 
 Dictionary = dict[str, dict[str, Any]]
 Factors = Mapping[str, Sequence[str]]

@@ -40,7 +40,7 @@ def deposit_dataset(
     root: Path, options: TableOptions | None = None, changes: Mapping[str, object] | None = None
 ) -> Deposited:
     """The exclusion rules are applied afresh. `changes` are to the settings of the analysis."""
-    if options not in (None, TableOptions(), TableOptions(within=())):
+    if options not in (None, TableOptions()):
         raise UserError(
             f"{root} is a deposit, whose protocol names its columns, levels and factors. "
             "Leave out --column, --level, --only, --within and --rt-unit."

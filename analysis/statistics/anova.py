@@ -46,6 +46,12 @@ class Anova(TypedDict):
     notes: list[str]
 
 
+def tested_effects(found: Anova | None) -> dict[str, Effect]:
+    """Those that have an F."""
+    effects = found["effects"] if found else {}
+    return {name: effect for name, effect in effects.items() if effect["F"] is not None}
+
+
 def anova(cells: pd.DataFrame, traits: pd.DataFrame | None = None) -> Anova:
     """The ANOVA of `cell_means`. A participant who lacks a cell or a trait is dropped, and named.
 

@@ -1,11 +1,11 @@
 """What comes before anything is stored: the consent, penup's four questions, and the lab's own."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from penup.experiment.screen.dialogue import Dialogue
 from penup.experiment.screen.pages import Page, Picture
-from penup.protocols.records.session import Demographics, Reply
+from penup.protocols.records.session import REPLIES, Demographics, Reply
 from penup.protocols.settings.session import Question
 
 _AGES, _NUMBERS = (3, 120), (0, 999_999)
@@ -29,17 +29,17 @@ def welcome(
     read_out(dialogue, "consent", dialogue.texts("keys.consent"))
     demographics = Demographics.model_validate(
         {
-            "handedness": _usual(dialogue, "handedness", ("right", "left")),
+            "handedness": _usual(dialogue, "handedness"),
             "age": _age(dialogue),
-            "vision": _usual(dialogue, "vision", ("normal", "corrected", "impaired")),
-            "cursive": _usual(dialogue, "cursive", ("yes", "no")),
+            "vision": _usual(dialogue, "vision"),
+            "cursive": _usual(dialogue, "cursive"),
         }
     )
     return demographics, {name: _own(dialogue, name, one) for name, one in questions.items()}
 
 
-def _usual(dialogue: Dialogue, name: str, replies: Sequence[str]) -> str | None:
-    options = {reply: dialogue.texts(f"questions.{name}_{reply}") for reply in replies}
+def _usual(dialogue: Dialogue, name: str) -> str | None:
+    options = {reply: dialogue.texts(f"questions.{name}_{reply}") for reply in REPLIES[name]}
     return _choice(dialogue, name, dialogue.texts(f"questions.{name}"), options)
 
 

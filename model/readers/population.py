@@ -1,6 +1,5 @@
 """Readers who differ as people do: in what they learned from, and in what they see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -10,8 +9,6 @@ import pandas as pd
 from numpy.random import Generator
 
 from penup.files.arrays import Floats
-from penup.model.observers import train_observer
-from penup.model.readers.responses import response_probabilities
 from penup.model.readers.viewer import Viewer
 from penup.protocols.design.titration import LEVELS
 from penup.protocols.model_settings import ModelSettings
@@ -62,24 +59,6 @@ class Population:
         seen = distorted(frames.select(some), np.repeat(LEVELS, _LOOKS), rng)
         read = _right(self.reader(rng), seen, rows.iloc[some], True).reshape(len(LEVELS), -1)
         return float(np.interp(-accuracy, np.sort(-read.mean(axis=1)), LEVELS))
-
-    def response_chances(self, frames: Corpus, noises: Sequence[float], rng: Generator) -> Floats:
-        """One new reader's chance of each answer, on one viewing at each level of noise.
-
-        The axes are noise, simulation (without, then with), item and letter (sorted).
-        """
-        learned = learning_sample(self.training, self.learning_share, rng)
-        reader = train_observer(learned, self.settings, self.folder)
-        viewings = frames.select(np.tile(np.arange(len(frames)), len(noises)))
-        seen = distorted(viewings, np.repeat(noises, len(frames)), rng)
-        without = reader.log_posterior(seen, simulation=False)
-        can_simulate = self.settings.observer not in RIVALS
-        simulating = reader.log_posterior(seen, simulation=True) if can_simulate else without
-        chances = response_probabilities(
-            np.stack([without, simulating]), self.settings.response_rule
-        )
-        chances = chances[..., np.argsort(reader.letters)]
-        return chances.reshape(2, len(noises), len(frames), -1).swapaxes(0, 1)
 
 
 def _right(reader: Viewer, seen: Corpus, rows: pd.DataFrame, simulation: bool) -> Floats:

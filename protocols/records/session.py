@@ -25,6 +25,13 @@ StoredProtocol = Annotated[dict[str, Any], AfterValidator(_readable)]
 Time = Annotated[str, AfterValidator(_a_time)]
 Reply = str | int | float | None
 
+REPLIES = {
+    "handedness": ("right", "left"),
+    "vision": ("normal", "corrected", "impaired"),
+    "cursive": ("yes", "no"),
+}
+"""What penup's own questions offer. Anything else in a record was typed in later."""
+
 
 class Demographics(Part):
     """The replies to penup's own questions. None was declined."""

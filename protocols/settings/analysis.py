@@ -43,6 +43,10 @@ class AnalysisSettings(Section):
         le=100,
     )
 
+    @property
+    def tails(self) -> int:
+        return 1 if self.sides == "one" else 2
+
 
 class ExclusionSettings(Section):
     """What is left out of the analysis. The report counts all of it."""

@@ -11,6 +11,7 @@ from penup.analysis.comparison.fitting.study_fits import (
     StudyFits,
 )
 from penup.analysis.comparison.results import Fits, Parameters, Rank, Suppression, rows
+from penup.analysis.manuscript.words import capital
 from penup.analysis.report import apa
 from penup.analysis.report.comparison.figures import fit_figure
 from penup.analysis.report.comparison.wording import (
@@ -61,12 +62,8 @@ def fit_account(found: StudyFits | str) -> Account:
     )
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
 def _observers() -> str:
-    each = (f"{_capital(name)} {does}." for name, does in OBSERVERS.values())
+    each = (f"{capital(name)} {does}." for name, does in OBSERVERS.values())
     return (
         f"An observer is a program that reads the same letters. {' '.join(each)} Only the first "
         "two use motor simulation."
@@ -75,7 +72,7 @@ def _observers() -> str:
 
 def _rank(fits: ObserverFits) -> str:
     best = observer_name(fits.best)
-    text = f"{_capital(best)} best predicts the responses of participants left out of its fit. "
+    text = f"{capital(best)} best predicts the responses of participants left out of its fit. "
     if fits.tied:
         others = " or ".join(map(observer_name, fits.tied))
         text += f"With these items and participants, the design cannot tell it from {others}."

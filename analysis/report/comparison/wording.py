@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from penup.analysis.comparison.results import Comparison
+from penup.analysis.manuscript.words import capital
 from penup.analysis.report import apa
 from penup.analysis.report.section import Plot, Table
 
@@ -36,8 +37,7 @@ def observer_name(key: str) -> str:
 def observer_label(key: str) -> str:
     """As it stands in a table or on an axis. The name of a yardstick is in words already."""
     name = key if ":" not in key and key not in OBSERVERS else observer_name(key)
-    name = name.removeprefix("the ")
-    return name[0].upper() + name[1:]
+    return capital(name.removeprefix("the "))
 
 
 def interval(table: pd.DataFrame, column: str, digits: int = 2, scale: float = 1) -> list[str]:
